@@ -1,0 +1,1 @@
+"""Many inputs: plan the jobs, then run them."""

@@ -1,0 +1,1 @@
+"""Original HDRnet checkpoints in; ONNX and .cube out."""

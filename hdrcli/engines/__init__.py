@@ -1,0 +1,1 @@
+"""Applying an edit to pixels."""

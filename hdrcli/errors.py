@@ -1,0 +1,33 @@
+"""The ways to fail, each with its exit status. A message is one line: the file, the cause, what to do."""
+
+
+class HdrcliError(Exception):
+    """Any failure that hdrcli can explain."""
+
+    exit_status = 1
+
+
+class ImageError(HdrcliError):
+    """A picture is missing, or cannot be read, processed or written."""
+
+
+class DiskFullError(HdrcliError):
+    """No later output could be written either, so a batch ends."""
+
+
+class UsageError(HdrcliError):
+    """A bad option or an output conflict: nothing was done."""
+
+    exit_status = 2
+
+
+class ModelError(HdrcliError):
+    """A model is missing, broken or of the wrong kind."""
+
+    exit_status = 2
+
+
+class DeviceError(HdrcliError):
+    """The device or engine that was asked for is not there."""
+
+    exit_status = 2

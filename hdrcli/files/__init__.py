@@ -1,0 +1,1 @@
+"""Reading and writing photos: the only code that knows a file format."""

@@ -1,0 +1,1 @@
+"""The network that predicts an edit, and the model file that holds it."""

@@ -1,0 +1,1 @@
+"""The pictures that compare and inspect draw."""

@@ -1,0 +1,1 @@
+"""Frames in, steady edits, frames out."""
