@@ -1,1 +1,108 @@
-"""The command line."""
+"""The command line: the list of commands, and the one place where errors and signals become exit statuses."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from keyword import iskeyword
+from typing import Any, NoReturn
+
+import click
+
+from hdrcli import __version__
+from hdrcli.cli.options import examples, is_verbose, print_error
+from hdrcli.errors import HdrcliError
+
+# The summaries are here so that `hdrcli --help` loads no command.
+COMMANDS = {
+    "enhance": "Enhance photos, folders or videos with a model.",
+    "adjust": "Change colour, contrast and geometry, without a model.",
+    "models": "List the shipped models.",
+    "compare": "Make a contact sheet of photos under several models.",
+    "inspect": "Draw what a model does to a photo.",
+    "match": "Turn one edited photo into a model.",
+    "train": "Learn a model from pairs of photos, or from a recipe.",
+    "eval": "Score a model on pairs of photos.",
+    "import": "Convert a checkpoint of the original HDRnet.",
+    "export": "Write a model as ONNX, or one photo's edit as a LUT.",
+}
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which cleans up just as Ctrl-C does."""
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise Terminated
+
+
+@contextmanager
+def _exiting_on_failure(context: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except KeyboardInterrupt as interrupt:
+        sys.exit(143 if isinstance(interrupt, Terminated) else 130)
+    except BrokenPipeError:
+        # Python flushes both streams as it exits, and would complain of the pipe again.
+        for stream in sys.stdout, sys.stderr:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        sys.exit(141)
+    except Exception as error:
+        if is_verbose():
+            sys.excepthook(type(error), error, error.__traceback__)
+        print_error(_explain(error))
+        context.exit(getattr(error, "exit_status", 1))
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, HdrcliError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"unexpected {type(error).__name__}: {error}; -v shows where"
+
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        command = import_module(f"{__name__}.{name}{'_' if iskeyword(name) else ''}").command
+        command.name, command.short_help = name, COMMANDS[name]
+        return command
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        with _exiting_on_failure(context):
+            return super().parse_args(context, args)
+
+    def invoke(self, context: click.Context) -> Any:
+        signal.signal(signal.SIGTERM, _terminate)
+        with _exiting_on_failure(context):
+            return super().invoke(context)
+
+
+@click.group(
+    "hdrcli",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog=examples(
+        """
+        hdrcli enhance photo.jpg             # writes photo_enhanced.jpg
+        hdrcli enhance -r holiday/ -o out/   # a whole tree
+        hdrcli enhance --help                # every option
+        """
+    ),
+)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def main() -> None:
+    """A fast photo enhancer built on HDRnet."""
