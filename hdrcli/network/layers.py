@@ -1,0 +1,87 @@
+"""The one description of the network's layers. The forward pass, the torch module and the file follow it."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hdrcli.network.observation import PLANES, STATISTICS
+
+MAX_SAMPLE_SIZE = 2048
+MAX_GRID_SIZE = 64
+MAX_WEIGHTS = 16_000_000
+
+
+class Layer(NamedTuple):
+    name: str
+    shape: tuple[int, ...]  # [3, 3, in, out] for a convolution, [in, out] for a dense layer
+    stride: int = 1
+    relu: bool = True
+    bias: bool = True
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """The defaults are the configuration of the HDRnet paper."""
+
+    thumbnail: int = 256
+    samples: int = 1  # each thumbnail pixel is the mean of samples × samples real ones
+    splat: tuple[int, ...] = (8, 16, 32, 64)  # channels; each layer halves the size
+    width: int = 64
+    dense: tuple[int, ...] = (256, 128)
+    depth: int = 8
+    # Colour statistics go in too, and the grid is built from parts: see `assembly`.
+    structured: bool = False
+    blur: int = 0  # passes of a 1-2-1 filter over the local part of a structured grid
+
+    def __post_init__(self) -> None:
+        if not (1 <= len(self.splat) <= 8 and 1 <= len(self.dense) <= 8):
+            raise ValueError("splat and dense must each have 1 to 8 layers")
+        sizes = (self.thumbnail, self.samples, self.width, self.depth, *self.splat, *self.dense)
+        if not all(type(size) is int and 1 <= size <= 1024 for size in sizes):
+            raise ValueError("every size must be a whole number from 1 to 1024")
+        if type(self.structured) is not bool or type(self.blur) is not int or not 0 <= self.blur <= 16:
+            raise ValueError("structured must be true or false, and blur a whole number from 0 to 16")
+        if self.thumbnail % (step := 4 << len(self.splat)):
+            raise ValueError(f"with {len(self.splat)} splat layers, thumbnail must be a multiple of {step}")
+        if self.thumbnail * self.samples > MAX_SAMPLE_SIZE:
+            raise ValueError(f"thumbnail × samples must be at most {MAX_SAMPLE_SIZE}")
+        if max(self.grid_size, self.depth) > MAX_GRID_SIZE:
+            raise ValueError(f"the grid must have at most {MAX_GRID_SIZE} cells a side")
+        if sum(map(math.prod, self.weight_shapes().values())) > MAX_WEIGHTS:
+            raise ValueError(f"the network must have at most {MAX_WEIGHTS:,} weights")
+
+    @property
+    def grid_size(self) -> int:
+        return self.thumbnail >> len(self.splat)
+
+    def stages(self) -> dict[str, list[Layer]]:
+        """The layers of each stage, in the order in which they run."""
+        width, low = self.width, self.splat[-1]
+        splat = (PLANES if self.structured else 3, *self.splat)
+        dense = ((self.grid_size // 4) ** 2 * width + STATISTICS * self.structured, *self.dense)
+        stages = {
+            "splat": [Layer(f"splat{n}", (3, 3, *splat[n - 1 : n + 1]), 2) for n in range(1, len(splat))],
+            "local": [
+                Layer("local1", (3, 3, low, width)),
+                Layer("local2", (3, 3, width, width), relu=False, bias=False),
+            ],
+            "global": [Layer("global1", (3, 3, low, width), 2), Layer("global2", (3, 3, width, width), 2)],
+            "dense": [Layer(f"dense{n}", dense[n - 1 : n + 1]) for n in range(1, len(dense))],
+            "context": [Layer("context", (dense[-1], width), relu=False)],
+            "prediction": [
+                Layer("prediction", (width, self.depth * (2 if self.structured else 12)), relu=False)
+            ],
+        }
+        if self.structured:
+            stages["colour"] = [Layer("colour", (dense[-1], (self.depth + 1) * 12), relu=False)]
+            stages["verdict"] = [Layer("verdict", (dense[-1], 3), relu=False)]
+        return stages
+
+    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
+        shapes = {}
+        for layers in self.stages().values():
+            for layer in layers:
+                shapes[f"{layer.name}_weight"] = layer.shape
+                if layer.bias:
+                    shapes[f"{layer.name}_bias"] = layer.shape[-1:]
+        return shapes

@@ -1,0 +1,26 @@
+"""Finding a model by its name or path."""
+
+import os
+from pathlib import Path
+
+import hdrcli.models
+from hdrcli.errors import ModelError
+from hdrcli.network.kinds import Model
+from hdrcli.network.model_file import read_model
+
+__all__ = ["SHIPPED", "Model", "load_model", "shipped_models"]
+
+SHIPPED = Path(hdrcli.models.__file__).parent
+
+
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(SHIPPED.glob("*.safetensors"))}
+
+
+def load_model(name_or_path: str | os.PathLike[str]) -> Model:
+    """A shipped model by its name, or any model by its file. A name wins over a file called the same."""
+    shipped = shipped_models()
+    path = shipped[name_or_path] if name_or_path in shipped else Path(name_or_path)
+    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long
+        raise ModelError(f"{path}: no such model; give a model file, or one of {', '.join(shipped)}")
+    return read_model(path)
