@@ -1,0 +1,124 @@
+"""JPEG, through imagecodecs, which is the faster; Pillow does what that cannot."""
+
+import functools
+import struct
+from dataclasses import replace
+
+import imagecodecs
+import numpy as np
+
+from hdrcli.errors import ImageError
+from hdrcli.files.codecs import jpeg_segments, left_out, truncated
+from hdrcli.files.codecs.jpeg_segments import DHT, DQT, Segment
+from hdrcli.files.formats import JPEG
+from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Photo
+from hdrcli.files.pixels import is_grey, rescaled, squeezed
+
+_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {DHT, 0xC8, 0xCC}
+_PROGRESSIVE = (0xC2, 0xCA)
+_SUBSAMPLINGS = {(1, 1): "444", (2, 1): "422", (2, 2): "420", (4, 1): "411", (1, 2): "440"}
+
+
+def holds(photo: Photo) -> set[str]:
+    return {"icc", "exif", "xmp", "extended_xmp", "photoshop", "dpi", "comments"}
+
+
+def decode(data: bytes, admit: Admit) -> Photo:
+    segments, scan = jpeg_segments.header(data)
+    marker, frame = next((segment for segment in segments if segment[0] in _FRAME_MARKERS), (0, b""))
+    bits, height, width, channels = struct.unpack_from(">BHHB", frame)
+    admit(width * height)
+    end = jpeg_segments.end_of_picture(data, scan)
+    metadata = jpeg_segments.read_metadata(segments)
+    warnings = left_out(*jpeg_segments.extras(segments, metadata, data[end + 2 :]))
+    coding = _coding(segments, marker, frame)
+
+    if channels == 4:
+        from hdrcli.files.codecs import pillow
+
+        image = pillow.opened(data, "Jpeg")
+        photo = Photo([], JPEG, metadata, replace(coding, hints={}), warnings=warnings)
+        return pillow.converted_to_srgb(photo, image)
+    pixels = np.atleast_3d(imagecodecs.jpeg8_decode(data))
+    if _ran_dry(data, end, pixels, bits):
+        raise truncated(JPEG)
+    if pixels.shape[2] not in (1, 3):
+        raise ImageError(f"a JPEG of {channels} channels is not supported")
+    pixels = rescaled(pixels, 2**bits - 1, 255 if bits <= 8 else 65_535)
+    return Photo([pixels], JPEG, metadata, replace(coding, bits=max(bits, 8)), warnings=warnings)
+
+
+def _ran_dry(data: bytes, end: int, pixels: np.ndarray, bits: int) -> bool:
+    """Whether the end marker came too early, as in a file that a recovery program has closed.
+
+    The rest is then mid-grey. So may a whole picture's last pixel be, but its decoder wants no more data,
+    and is not moved by it.
+    """
+    if (pixels[-1, -1] != 2 ** (bits - 1)).any():
+        return False
+    fed = imagecodecs.jpeg8_decode(data[:end] + b"\x55" * 64 + b"\xff\xd9")
+    return not all(map(np.array_equal, np.atleast_3d(fed), pixels))
+
+
+def _coding(segments: list[Segment], marker: int, frame: bytes) -> Coding:
+    factors = [divmod(factor, 16) for factor in frame[7::3]]
+    (across, down), (chroma_across, chroma_down) = factors[0], factors[min(1, len(factors) - 1)]
+    subsampling = (across // max(chroma_across, 1), down // max(chroma_down, 1))
+    defined = _quantisation_tables(segments)
+    tables = [defined[number] for number in frame[8::3][:3] if number in defined]
+    standard_codes = b"".join(payload for kind, payload in _blank(50) if kind == DHT)
+    codes = b"".join(payload for kind, payload in segments if kind == DHT)
+    hints = {
+        "tables": tables,
+        "progressive": marker in _PROGRESSIVE,
+        "optimize": standard_codes[29:60] not in codes,  # the start of the usual table for luma's detail
+    }
+    quality = _nearest_quality(tables) if tables else DEFAULT_QUALITY
+    return Coding(quality, 8, subsampling if subsampling in _SUBSAMPLINGS else (2, 2), hints)
+
+
+def _quantisation_tables(segments: list[Segment]) -> dict[int, np.ndarray]:
+    """By number, each in zigzag order."""
+    tables, data = {}, b"".join(payload for marker, payload in segments if marker == DQT)
+    while data:
+        table = np.frombuffer(data, ">u2" if data[0] >> 4 else "u1", 64, offset=1)
+        tables[data[0] & 15], data = table.astype(int).clip(min=1), data[1 + table.nbytes :]
+    return tables
+
+
+@functools.cache
+def _blank(quality: int) -> list[Segment]:
+    """The tables that the encoder uses."""
+    blank = imagecodecs.jpeg8_encode(np.zeros((8, 8, 3), np.uint8), quality, optimize=False)
+    return jpeg_segments.header(bytes(blank))[0]
+
+
+def _nearest_quality(tables: list[np.ndarray]) -> int:
+    qualities = np.arange(1, 101)
+    scales = np.where(qualities < 50, 5000 // qualities, 200 - 2 * qualities)[:, None]
+    standard = ((_quantisation_tables(_blank(50))[0] * scales + 50) // 100).clip(1, 255)
+    # The coarse detail, early in a table, is where a photo's bytes go.
+    errors = np.abs(np.log(standard / tables[0])) @ (1 / np.arange(4, 68))
+    return int(qualities[errors.argmin()])
+
+
+def compress(pixels: np.ndarray, coding: Coding) -> bytes | bytearray:
+    """A JPEG with no metadata."""
+    return imagecodecs.jpeg8_encode(
+        squeezed(pixels),
+        coding.quality or DEFAULT_QUALITY,
+        subsampling=None if is_grey(pixels) else _SUBSAMPLINGS[coding.subsampling],
+        optimize=coding.hints.get("optimize", False),
+    )
+
+
+def encode(photo: Photo) -> bytes:
+    bare = compress(photo.frames[0], photo.coding)
+    tables, scan = jpeg_segments.header(bytes(bare[:4096]))
+    segments = [
+        *jpeg_segments.write_metadata(photo.metadata),
+        *(segment for segment in tables if not jpeg_segments.is_metadata(segment[0])),
+    ]
+    return b"".join(
+        [b"\xff\xd8", *(jpeg_segments.pack(*segment) for segment in segments), memoryview(bare)[scan:]]
+    )

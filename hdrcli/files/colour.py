@@ -1,0 +1,134 @@
+"""Colour profiles: which pixels can be edited as they are, and the way to sRGB and back for the others."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import imagecodecs
+import numpy as np
+
+from hdrcli.arrays import to_unit, white_level
+from hdrcli.files.pixels import bands, colour_of, has_alpha
+from hdrcli.yiq import LUMA
+
+_RELATIVE_COLORIMETRIC = 1
+
+# The x, y of white, red, green and blue.
+SRGB_PRIMARIES = (0.3127, 0.3290, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06)
+_ADOBE_PRIMARIES = (0.3127, 0.3290, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
+
+# Greys, then colours as muted as most in a photo.
+_GREYS = np.repeat(np.linspace(0, 1, 9, dtype=np.float32)[None, :, None], 3, axis=2)
+_COLOURS = (0.35 + 0.3 * np.concatenate([np.eye(3), 1 - np.eye(3)])).astype(np.float32)[None]
+
+
+def model_of(profile: bytes) -> str:
+    """`rgb`, `gray` or `cmyk`, say."""
+    return profile[16:20].decode("latin-1").strip().lower()
+
+
+@functools.cache
+def srgb_profile() -> bytes:
+    return imagecodecs.cms_profile("srgb")
+
+
+def make_profile(primaries: Sequence[float], gamma: float | None, *, grey: bool = False) -> bytes:
+    """A profile with these chromaticities; with no `gamma`, it has the curve of sRGB."""
+    curve = None
+    if gamma is None:
+        levels = np.linspace(0, 1, 1024, dtype=np.float32)
+        curve = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    profile = imagecodecs.cms_profile(
+        "gray" if grey else "rgb",
+        whitepoint=primaries[:2],
+        primaries=None if grey else primaries[2:],
+        transferfunction=curve,
+        gamma=gamma,
+    )
+    # Without its date of creation, the same input gives the same file.
+    return profile[:24] + b"\x07\xd0\0\x01\0\x01" + bytes(6) + profile[36:]
+
+
+@functools.cache
+def adobe_rgb_profile() -> bytes:
+    return make_profile(_ADOBE_PRIMARIES, 563 / 256)
+
+
+def _transform(pixels: np.ndarray, source: bytes, target: bytes) -> np.ndarray:
+    result = imagecodecs.cms_transform(
+        np.ascontiguousarray(pixels[..., 0] if model_of(source) == "gray" else pixels),
+        source,
+        target,
+        colorspace=model_of(source),
+        outcolorspace=model_of(target),
+        outdtype=np.float32,
+        intent=_RELATIVE_COLORIMETRIC,
+    )
+    return np.atleast_3d(result)
+
+
+@dataclass(frozen=True)
+class Space:
+    """Takes float32 `[h, w, 1 or 3]` in a profile's terms to sRGB, unclipped, and back."""
+
+    profile: bytes
+
+    def to_srgb(self, pixels: np.ndarray) -> np.ndarray:
+        return _transform(pixels, self.profile, srgb_profile())
+
+    def from_srgb(self, pixels: np.ndarray) -> np.ndarray:
+        if model_of(self.profile) == "gray":
+            pixels = np.repeat(pixels @ LUMA.astype(np.float32)[:, None], 3, axis=2)
+        return _transform(pixels, srgb_profile(), self.profile)
+
+
+@functools.lru_cache(maxsize=16)
+def _distance_from_srgb(profile: bytes) -> tuple[float, float]:
+    """The most that greys, and that muted colours, change on the way to sRGB."""
+    space = Space(profile)
+    greys = float(np.abs(space.to_srgb(_GREYS) - _GREYS).max())
+    if model_of(profile) == "gray":
+        return greys, 0
+    return greys, float(np.abs(space.to_srgb(_COLOURS) - _COLOURS).max())
+
+
+def is_usable(profile: bytes, *, grey: bool) -> bool:
+    """Whether the profile can be read, and is one for such pixels."""
+    if model_of(profile) != ("gray" if grey else "rgb"):
+        return False
+    try:
+        return bool(np.isfinite(_distance_from_srgb(profile)).all())
+    except imagecodecs.CmsError:
+        return False
+
+
+def is_srgb(profile: bytes) -> bool:
+    """Whether the picture looks the same without its profile."""
+    return not profile or max(_distance_from_srgb(profile)) < 1 / 255
+
+
+def editing_space(profile: bytes) -> Space | None:
+    """None for profiles as near to sRGB as Display P3 and Adobe RGB, whose pixels are edited as they are."""
+    if not profile:
+        return None
+    greys, colours = _distance_from_srgb(profile)
+    return None if greys < 0.04 and colours < 0.2 else Space(profile)
+
+
+def can_return_to(profile: bytes) -> bool:
+    """A scanner's or camera's profile may only say how to leave its space."""
+    try:
+        Space(profile).from_srgb(_GREYS)
+    except imagecodecs.CmsError:
+        return False
+    return True
+
+
+def to_srgb(pixels: np.ndarray, profile: bytes) -> np.ndarray:
+    """Integer pixels as sRGB of the same dtype and channels, clipped to its gamut."""
+    result = pixels.copy()
+    channels = pixels.shape[2] - has_alpha(pixels)
+    for band in bands(pixels):
+        srgb = Space(profile).to_srgb(to_unit(colour_of(pixels[band])))[..., :channels]
+        colour_of(result)[band] = np.rint(srgb.clip(0, 1) * white_level(pixels))
+    return result

@@ -1,0 +1,136 @@
+"""EXIF: what it says of the picture, and the few edits that keep it true of a new one."""
+
+import re
+from collections.abc import Callable
+
+from hdrcli.files.metadata.ifd import RATIONAL, SHORT, EditableTiff, Tiff
+
+WIDTH, HEIGHT, ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 256, 257, 274, 282, 283, 296
+EXIF_IFD, GPS_IFD, INTEROP_IFD, MAKER_NOTE = 34665, 34853, 40965, 37500
+XMP, PHOTOSHOP = 700, 34377
+_COLOUR_SPACE, _PIXEL_X, _PIXEL_Y, _INTEROP_INDEX = 40961, 40962, 40963, 1
+_STRIP_OFFSETS, _STRIP_SIZES, _THUMBNAIL, _THUMBNAIL_SIZE = 273, 279, 513, 514
+
+# Olympus and Minolta spoil the first byte of a preview, so this starts at the second.
+EMBEDDED_JPEG = re.compile(rb"\xd8\xff[\xc0\xc4\xdb\xe0-\xef\xfe]")
+
+# Given the room in bytes, a JPEG of the new picture that fits in it, or nothing.
+Thumbnailer = Callable[[int], bytes]
+
+
+def from_payload(payload: bytes) -> bytes:
+    """Without the `Exif` label that some writers put before the header."""
+    return payload.removeprefix(b"Exif\0\0")
+
+
+def is_readable(exif: bytes) -> bool:
+    try:
+        tiff = EditableTiff(exif)
+    except ValueError:
+        return False
+    return bool(tiff.entries(tiff.first).stop)
+
+
+def orientation(exif: bytes) -> int:
+    """1 to 8, or 0 if it is not given."""
+    if not is_readable(exif):
+        return 0
+    tiff = Tiff(exif)
+    value = tiff.number(tiff.read(tiff.first), ORIENTATION)
+    return value if 1 <= value <= 8 else 0
+
+
+def declares_adobe_rgb(exif: bytes) -> bool:
+    tiff = Tiff(exif)
+    details = tiff.read(tiff.number(tiff.read(tiff.first), EXIF_IFD))
+    index = tiff.read(tiff.number(details, INTEROP_IFD)).get(_INTEROP_INDEX)
+    space = tiff.number(details, _COLOUR_SPACE)
+    return space == 2 or (space != 1 and index is not None and index.value[:3] == b"R03")
+
+
+def dpi(exif: bytes) -> tuple[float, float] | None:
+    tiff = Tiff(exif)
+    main = tiff.read(tiff.first)
+    per_inch = {0: 1, 2: 1, 3: 2.54}.get(tiff.number(main, RESOLUTION_UNIT))
+    x, y = (tiff.numbers(main.get(tag)) for tag in (X_RESOLUTION, Y_RESOLUTION))
+    if not per_inch or len(x) != 2 or len(y) != 2 or min(*x, *y) <= 0:
+        return None
+    return x[0] / x[1] * per_inch, y[0] / y[1] * per_inch
+
+
+def with_dpi(exif: bytes, resolution: tuple[float, float]) -> bytes:
+    """For formats that have no other place for it. A resolution that is there already stays."""
+    if exif and dpi(exif):
+        return exif
+    tiff = EditableTiff(exif)
+    x, y = (tiff.field(RATIONAL, min(round(value * 100), 2**32 - 1), 100) for value in resolution)
+    main = tiff.read(tiff.first) | {X_RESOLUTION: x, Y_RESOLUTION: y, RESOLUTION_UNIT: tiff.field(SHORT, 2)}
+    tiff.link(0, tiff.append(main, tiff.next(tiff.first)))
+    return bytes(tiff.data)
+
+
+def as_srgb(exif: bytes) -> bytes:
+    """For pixels that were converted to sRGB."""
+    tiff = EditableTiff(exif)
+    details = tiff.number(tiff.read(tiff.first), EXIF_IFD)
+    tiff.set(details, _COLOUR_SPACE, 1)
+    index = tiff.read(tiff.number(tiff.read(details), INTEROP_IFD)).get(_INTEROP_INDEX)
+    if index and index.value[:3] == b"R03":
+        tiff.put(index.position, b"R98")
+    return bytes(tiff.data)
+
+
+def without_gps(exif: bytes) -> bytes:
+    tiff = EditableTiff(exif)
+    main = tiff.first
+    for offset in (main, tiff.next(main), tiff.number(tiff.read(main), EXIF_IFD)):
+        tiff.remove(tiff.number(tiff.read(offset), GPS_IFD))
+        tiff.remove(offset, (GPS_IFD, XMP, PHOTOSHOP))  # stray copies of the last two may hold it too
+    return bytes(tiff.data)
+
+
+def refreshed(exif: bytes, width: int, height: int, thumbnailer: Thumbnailer) -> bytes:
+    """True of an upright picture of this size, and with no trace of the old one."""
+    tiff = EditableTiff(exif)
+    main = tiff.first
+    details = tiff.number(tiff.read(main), EXIF_IFD)
+    for offset, tag, value in (
+        *((main, WIDTH, width), (main, HEIGHT, height), (main, ORIENTATION, 1)),
+        *((details, _PIXEL_X, width), (details, _PIXEL_Y, height), (tiff.next(main), ORIENTATION, 1)),
+    ):
+        tiff.set(offset, tag, value)
+    _replace_previews(tiff, thumbnailer)
+    return bytes(tiff.data)
+
+
+def _replace_previews(tiff: EditableTiff, thumbnailer: Thumbnailer) -> None:
+    main = tiff.first
+    offset = tiff.next(main)
+    directory = tiff.read(offset) if offset != main else {}
+    start, room = tiff.number(directory, _THUMBNAIL), tiff.number(directory, _THUMBNAIL_SIZE)
+    was_jpeg = start > 8 and EMBEDDED_JPEG.match(tiff.data, start + 1)
+    if was_jpeg:
+        tiff.erase(start, room)
+    strips = (tiff.numbers(directory.get(tag)) for tag in (_STRIP_OFFSETS, _STRIP_SIZES))
+    for position, size in zip(*strips, strict=False):
+        tiff.erase(position, size)
+    _erase_jpegs(tiff)
+
+    if was_jpeg and (thumbnail := thumbnailer(min(room, len(tiff.data) - start))):
+        tiff.put(start, thumbnail)
+        tiff.set(offset, _THUMBNAIL_SIZE, len(thumbnail))
+        tiff.remove(offset, (WIDTH, HEIGHT))
+    elif offset:
+        tiff.link(main, 0)
+
+
+def _erase_jpegs(tiff: EditableTiff) -> None:
+    """Each maker links to its previews in its own way, but all of them are JPEGs."""
+    position = 8
+    while found := EMBEDDED_JPEG.search(tiff.data, position):
+        position = at = found.start() + 1
+        while tiff.data[at : at + 1] == b"\xff" and tiff.data[at + 1 : at + 2] != b"\xda":
+            at += 2 + int.from_bytes(tiff.data[at + 2 : at + 4])
+        if tiff.data[at : at + 2] == b"\xff\xda":
+            end = tiff.data.find(b"\xff\xd9", at)
+            tiff.erase(position - 2, (end + 2 if end > 0 else len(tiff.data)) - (position - 2))

@@ -1,0 +1,80 @@
+"""A photo between reading and writing: its pixels, and all else that its file said, in no format's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hdrcli.files import colour
+from hdrcli.files.formats import Format
+
+# A decoder calls this once with the pixels of all frames, before it takes memory for them. It may raise.
+Admit = Callable[[int], None]
+
+
+class Block(NamedTuple):
+    """A JPEG segment or PNG chunk that only its own format can hold."""
+
+    kind: bytes
+    data: bytes
+    label: str = ""  # its name in a warning; none if other fields of `Metadata` carry its meaning
+    colour: bool = False  # it stands in for a colour profile
+
+
+@dataclass(frozen=True)
+class Metadata:
+    icc: bytes = b""
+    implied_icc: bytes = b""  # a profile for the colour space that the file names by other means
+    exif: bytes = b""  # from its TIFF header on
+    xmp: bytes = b""
+    extended_xmp: bytes = b""  # what did not fit in a JPEG's first XMP segment
+    photoshop: bytes = b""  # image resources, which hold IPTC
+    dpi: tuple[float, float] | None = None
+    comments: tuple[bytes, ...] = ()
+    blocks: tuple[Block, ...] = ()
+
+    @property
+    def profile(self) -> bytes:
+        return self.icc or self.implied_icc
+
+
+@dataclass(frozen=True)
+class Coding:
+    """How the pixels were compressed, or are to be."""
+
+    quality: int | None = None  # None: lossless
+    bits: int = 8  # how many are significant; the pixels span their whole dtype all the same
+    subsampling: tuple[int, int] = (1, 1)  # pixels to a chroma sample, across and down
+    hints: dict[str, Any] = field(default_factory=dict)  # from a decoder to the encoder of its format
+
+
+DEFAULT_QUALITY = 90
+
+
+class Animation(NamedTuple):
+    durations: list[float]  # milliseconds, for each frame
+    plays: int  # 0: for ever
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    frames: list[np.ndarray]  # each `[H, W, 1..4]`, uint8 or uint16, with straight alpha
+    format: Format
+    metadata: Metadata = Metadata()
+    coding: Coding = Coding()
+    animation: Animation | None = None  # without it, several frames are pages
+    later_pages: tuple[Metadata, ...] = ()  # where each page has metadata of its own
+    warnings: tuple[str, ...] = ()
+    orientation: int = 1  # EXIF's code for the turn that the frames still need; 1 after `read_photo`
+
+    @property
+    def animated(self) -> bool:
+        return self.animation is not None
+
+    @property
+    def space(self) -> colour.Space | None:
+        """The way to sRGB and back, if the pixels are too far from sRGB to be edited as they are."""
+        return colour.editing_space(self.metadata.profile)
