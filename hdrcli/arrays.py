@@ -24,6 +24,20 @@ def like(array: Array, values: Any) -> Array:
     return namespace(array).asarray(values, dtype=array.dtype, device=array.device)
 
 
+def contiguous(array: Array) -> Array:
+    return array.contiguous() if is_tensor(array) else np.require(array, requirements="CA")
+
+
+def indexable(tensor: Array) -> Array:
+    """A view that torch can index and flip on every device, which it cannot do with uint16."""
+    torch = namespace(tensor)
+    return tensor.view(torch.int16) if tensor.dtype == torch.uint16 else tensor
+
+
+def has_alpha(pixels: Array) -> bool:
+    return pixels.shape[2] in (2, 4)
+
+
 def white_level(pixels: Array) -> int:
     """The value of white: 255, 65535, or 1 for floats."""
     xp = namespace(pixels)
@@ -34,6 +48,19 @@ def to_unit(pixels: Array) -> Array:
     """uint8, uint16 or float pixels as new float32 ones, with white at 1."""
     floats = pixels.float() if is_tensor(pixels) else pixels.astype(np.float32, copy=False)
     return floats / white_level(pixels)
+
+
+def from_unit(floats: Array, dtype: Any) -> Array:
+    """The reverse of `to_unit`, clipped and rounded."""
+    xp = namespace(floats)
+    scaled = floats.clip(0, 1) * white_level(xp.empty(0, dtype=dtype))
+    return xp.asarray(scaled if dtype == xp.float32 else scaled.round(), dtype=dtype)
+
+
+def bands(height: int, width: int, pixels: int) -> list[slice]:
+    """Runs of whole rows that cover a picture, with about `pixels` in each."""
+    rows = max(1, pixels // max(1, width))
+    return [slice(top, min(top + rows, height)) for top in range(0, height, rows)]
 
 
 def lattice(pixels: Array, rows: int, columns: int) -> Array:
@@ -49,6 +76,4 @@ def lattice(pixels: Array, rows: int, columns: int) -> Array:
         if pixels.flags.c_contiguous:
             return pixels.reshape(height * width, -1).take(ys[:, None] * width + xs, axis=0)
         return pixels[ys[:, None], xs]
-    # torch cannot index uint16 on every device.
-    indexable = pixels.view(xp.int16) if pixels.dtype == xp.uint16 else pixels
-    return indexable[ys[:, None], xs].view(pixels.dtype)
+    return indexable(pixels)[ys[:, None], xs].view(pixels.dtype)

@@ -1,13 +1,18 @@
 """An edit: a bilateral grid of colour matrices, and the guide that says where in it each pixel looks."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 
 from hdrcli.arrays import Array, like
-from hdrcli.yiq import LUMA
+from hdrcli.yiq import LUMA, hsv_matrix
 
 IDENTITY = np.eye(3, 4, dtype=np.float32)
+# Far beyond any use, yet the product of all the factors stays well inside float32.
+MAX_FACTOR = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,3 +70,50 @@ class Edit:
         grid = like(self.grid, matrix) @ self.grid
         grid[..., 3] += like(self.grid, offset)
         return replace(self, grid=grid)
+
+
+@dataclass(frozen=True)
+class Adjustments:
+    """What a user asks for on top of a model. All but `clip` are affine, so they fold into its grid."""
+
+    strength: float = 1
+    hue: float = 0  # degrees; positive turns red toward yellow
+    saturation: float = 1
+    brightness: float = 1
+    contrast: float = 1
+    clip: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        check_number("strength", self.strength, 0, 2)
+        check_number("hue", self.hue)
+        check_number("saturation", self.saturation, 0, MAX_FACTOR)
+        check_number("brightness", self.brightness, 0, MAX_FACTOR)
+        check_number("contrast", self.contrast, -MAX_FACTOR, MAX_FACTOR)
+        if self.clip is not None:
+            if np.shape(self.clip) != (2,):
+                raise ValueError(f"clip must be a minimum and a maximum, not {self.clip!r}")
+            check_number("clip's minimum", self.clip[0], 0, 1)
+            check_number("clip's maximum", self.clip[1], self.clip[0], 1)
+
+    @property
+    def changes_colours(self) -> bool:
+        """Whether they would change a picture even with no model."""
+        return (self.hue % 360, self.saturation, self.brightness, self.contrast) != (0, 1, 1, 1) or (
+            self.clip is not None
+        )
+
+    def fold_into(self, edit: Edit, mean_under: Callable[[Edit], Array]) -> Edit:
+        """One edit that does it all. `mean_under` gives the mean RGB of an edit's unclipped result."""
+        if self.strength != 1:
+            edit = edit.at_strength(self.strength)
+        if (self.hue, self.saturation, self.brightness) != (0, 1, 1):
+            edit = edit.then(hsv_matrix(-math.radians(self.hue % 360), self.saturation, self.brightness))
+        if self.contrast != 1:
+            edit = edit.then(self.contrast * np.eye(3), (1 - self.contrast) * mean_under(edit))
+        return edit
+
+
+def check_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> None:
+    if not (isinstance(value, Real) and math.isfinite(value) and low <= float(value) <= high):
+        wanted = "a finite number" if math.isinf(high) else f"a number from {low:g} to {high:g}"
+        raise ValueError(f"{name} must be {wanted}, not {value!r}")

@@ -11,6 +11,10 @@ class ImageError(HdrcliError):
     """A picture is missing, or cannot be read, processed or written."""
 
 
+class GpuMemoryError(ImageError):
+    """A picture does not fit on the GPU. It is unharmed, and the CPU can still do it."""
+
+
 class DiskFullError(HdrcliError):
     """No later output could be written either, so a batch ends."""
 

@@ -1,0 +1,38 @@
+"""What all engines have in common."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hdrcli.arrays import Array
+    from hdrcli.edit import Edit
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str  # native, torch or triton
+    device: str  # as torch spells it
+    warning: str | None = None  # why a faster one is not in use
+
+    def apply(
+        self,
+        edit: Edit,
+        rgb: Array,
+        out: Array,
+        bounds: tuple[float, float] = (0, 1),
+        *,
+        top: int = 0,
+        height: int | None = None,
+        threads: int = 1,
+    ) -> None:
+        """Writes the edited `rgb [h, W, 3]`, clipped to `bounds`, to `out`, which may be `rgb` itself.
+
+        Both are contiguous, and each is uint8, uint16 or float32: NumPy arrays on the CPU, and tensors on any
+        other device. They may be a band that starts at row `top` of a picture with `height` rows. Where the
+        result is not a number, it becomes the lower bound.
+        """
+        module = import_module(f"hdrcli.engines.{self.name}_engine")
+        module.apply(edit, rgb, out, bounds, top, height or len(rgb), threads)

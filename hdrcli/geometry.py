@@ -1,0 +1,149 @@
+"""Rotate, corners, crop and size: what was asked for, and the maps and windows that it comes to."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from hdrcli.arrays import Array, indexable, is_tensor
+from hdrcli.edit import check_number
+from hdrcli.errors import ImageError
+
+MAX_COORDINATE = 10**9
+
+
+@dataclass(frozen=True)
+class Percent:
+    """A coordinate as a share of the picture's width or height."""
+
+    value: float
+
+
+@dataclass(frozen=True)
+class Geometry:
+    rotate: float = 0  # degrees, counter-clockwise
+    expand: bool = False
+    corners: tuple[float, ...] | None = None  # x, y of four points, clockwise from top left
+    transform: tuple[float, ...] | None = None  # as for ops.projective_transform
+    interpolation: str = "bilinear"
+    crop: tuple[int, int] | None = None  # width, height
+    crop_center: tuple[float | Percent, float | Percent] | None = None  # x, y
+    crop_fill: str = "black"
+    max_size: int | None = None
+    max_pixels: int = 500_000_000  # of a warp's or a crop's result
+
+    def __post_init__(self) -> None:
+        check_number("rotate", self.rotate)
+        if (self.rotate != 0) + (self.corners is not None) + (self.transform is not None) > 1:
+            raise ValueError("give only one of rotate, corners and transform")
+        for name, count in {"corners": 8, "transform": 8, "crop": 2, "crop_center": 2}.items():
+            _check_coordinates(name, getattr(self, name), count)
+        if self.corners is not None and not _is_convex_and_clockwise(np.reshape(self.corners, (4, 2))):
+            raise ValueError("corners must go clockwise around a convex shape, from its top left")
+        for name, sides in {"crop": self.crop, "max_size": (self.max_size,)}.items():
+            if any(n is not None and not (isinstance(n, Integral) and int(n) > 0) for n in sides or ()):
+                raise ValueError(f"{name} must be in whole pixels, at least 1, not {getattr(self, name)}")
+        if self.interpolation not in ("bilinear", "nearest"):
+            raise ValueError(f"interpolation must be bilinear or nearest, not {self.interpolation!r}")
+        if self.crop_fill not in ("black", "uniform", "gaussian"):
+            raise ValueError(f"crop_fill must be black, uniform or gaussian, not {self.crop_fill!r}")
+
+    def warp_and_crop(self, pixels: Array) -> Array:
+        """Works where `pixels` are. A quarter turn, or a crop inside the picture, gives a view of them."""
+        if self.rotate % 90 == 0:
+            pixels = _quarter_turns(pixels, int(self.rotate % 360 // 90))
+        if warp := self._warp_for(*pixels.shape[:2]):
+            from hdrcli.resample import warp_pixels
+
+            transform, size = warp
+            pixels = warp_pixels(pixels, transform, self._allowed(*size), self.interpolation)
+        return self._cropped(pixels, *self.crop) if self.crop else pixels
+
+    def shrink(self, pixels: np.ndarray) -> np.ndarray:
+        longest = max(pixels.shape[:2])
+        if self.max_size is None or longest <= self.max_size:
+            return pixels
+        from hdrcli.resample import resize_pixels
+
+        height, width = (max(1, round(side * self.max_size / longest)) for side in pixels.shape[:2])
+        return resize_pixels(pixels, height, width)
+
+    def _warp_for(self, height: int, width: int) -> tuple[np.ndarray, tuple[int, int]] | None:
+        """The output-to-input map and the output's height and width, if there is a true warp."""
+        if self.transform is not None:
+            return np.array(self.transform, float), (height, width)
+        if self.corners is not None:
+            return _rectification(np.reshape(self.corners, (4, 2)))
+        return _rotation(height, width, self.rotate, self.expand) if self.rotate % 90 else None
+
+    def _cropped(self, pixels: Array, width: int, height: int) -> Array:
+        rows, columns = pixels.shape[:2]
+        x, y = self.crop_center or (Percent(50), Percent(50))
+        top, left = int(_in_pixels(y, rows) - height / 2), int(_in_pixels(x, columns) - width / 2)
+        if 0 <= top <= rows - height and 0 <= left <= columns - width:
+            return pixels[top : top + height, left : left + width]
+        from hdrcli.resample import overhanging_crop
+
+        return overhanging_crop(pixels, top, left, self._allowed(height, width), self.crop_fill)
+
+    def _allowed(self, height: int, width: int) -> tuple[int, int]:
+        if height * width > self.max_pixels:
+            raise ImageError(
+                f"the result would be {width}×{height}, more than {self.max_pixels:,} pixels; "
+                "ask for a smaller one or raise --max-pixels"
+            )
+        return height, width
+
+
+def _check_coordinates(name: str, values: tuple | None, count: int) -> None:
+    if values is None:
+        return
+    if len(values) != count:
+        raise ValueError(f"{name} must be {count} numbers, not {len(values)}")
+    for value in values:
+        number = value.value if isinstance(value, Percent) else value
+        check_number(f"each value of {name}", number, -MAX_COORDINATE, MAX_COORDINATE)
+
+
+def _is_convex_and_clockwise(points: np.ndarray) -> bool:
+    sides = np.roll(points, -1, axis=0) - points
+    following = np.roll(sides, -1, axis=0)
+    return bool((sides[:, 0] * following[:, 1] > sides[:, 1] * following[:, 0]).all())
+
+
+def _in_pixels(coordinate: float | Percent, extent: int) -> float:
+    return coordinate.value * extent / 100 if isinstance(coordinate, Percent) else coordinate
+
+
+def _quarter_turns(pixels: Array, turns: int) -> Array:
+    if not turns:
+        return pixels
+    return indexable(pixels).rot90(turns).view(pixels.dtype) if is_tensor(pixels) else np.rot90(pixels, turns)
+
+
+def _rotation(height: int, width: int, degrees: float, expand: bool) -> tuple[np.ndarray, tuple[int, int]]:
+    angle = math.radians(degrees % 360)
+    cos, sin = math.cos(angle), math.sin(angle)
+    turn = np.array([[cos, -sin], [sin, cos]])
+    # Spans run between the outermost pixel centres: beyond them, interpolation would mix in black.
+    span = np.array([width, height]) - 1
+    if expand:
+        new_span = np.ceil(abs(turn) @ span - 1e-6)
+    else:
+        # The largest rectangle that fits with the picture's own proportions, on its side if that is nearer.
+        shape = span + 1 if abs(cos) >= abs(sin) else span[::-1] + 1
+        new_span = np.floor(shape * (span / (abs(turn) @ shape)).min() + 1e-6)
+    offset = (span - turn @ new_span) / 2
+    return np.append(np.column_stack([turn, offset]), (0, 0)), (int(new_span[1]) + 1, int(new_span[0]) + 1)
+
+
+def _rectification(points: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
+    top, right, bottom, left = np.linalg.norm(np.roll(points, -1, axis=0) - points, axis=1)
+    width, height = max(1, round((top + bottom) / 2)), max(1, round((left + right) / 2))
+    # Users count from the picture's outer corner, and the op from the centre of its first pixel.
+    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)]) - 0.5
+    equations = []
+    for (x, y), (u, v) in zip(corners, points - 0.5, strict=True):
+        equations += [(x, y, 1, 0, 0, 0, -u * x, -u * y), (0, 0, 0, x, y, 1, -v * x, -v * y)]
+    return np.linalg.solve(equations, (points - 0.5).flatten()), (height, width)
