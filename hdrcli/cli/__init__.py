@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 import click
 
 from hdrcli import __version__
+from hdrcli.batch.explain import explain
 from hdrcli.cli.options import examples, is_verbose, print_error
-from hdrcli.errors import HdrcliError
 
 # The summaries are here so that `hdrcli --help` loads no command.
 COMMANDS = {
@@ -38,6 +38,12 @@ def _terminate(*_: object) -> NoReturn:
     raise Terminated
 
 
+def _exit_now(status: int) -> NoReturn:
+    # The command has cleaned up. A normal exit would wait for threads that are deep in a codec, and
+    # complain again of a closed pipe.
+    os._exit(status)
+
+
 @contextmanager
 def _exiting_on_failure(context: click.Context) -> Iterator[None]:
     try:
@@ -45,25 +51,14 @@ def _exiting_on_failure(context: click.Context) -> Iterator[None]:
     except (click.ClickException, click.exceptions.Exit):
         raise
     except KeyboardInterrupt as interrupt:
-        sys.exit(143 if isinstance(interrupt, Terminated) else 130)
+        _exit_now(143 if isinstance(interrupt, Terminated) else 130)
     except BrokenPipeError:
-        # Python flushes both streams as it exits, and would complain of the pipe again.
-        for stream in sys.stdout, sys.stderr:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        sys.exit(141)
+        _exit_now(141)
     except Exception as error:
         if is_verbose():
             sys.excepthook(type(error), error, error.__traceback__)
-        print_error(_explain(error))
+        print_error(explain(error))
         context.exit(getattr(error, "exit_status", 1))
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, HdrcliError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return f"unexpected {type(error).__name__}: {error}; -v shows where"
 
 
 class _Commands(click.Group):

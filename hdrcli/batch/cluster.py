@@ -1,0 +1,149 @@
+"""Running a batch on a Dask cluster whose workers share the file system. Dask schedules and retries."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from hdrcli import __version__
+from hdrcli.batch.explain import explain
+from hdrcli.batch.job import Job, Result
+from hdrcli.batch.plan import Plan
+from hdrcli.batch.run import Results, as_finished, gate_for
+from hdrcli.batch.work import Treatment, run_job
+from hdrcli.engines import choose_engine
+from hdrcli.errors import HdrcliError, ImageError, UsageError
+
+try:
+    from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
+except ImportError as error:
+    raise UsageError("--scheduler needs Dask; install it with: pip install distributed") from error
+
+# Seconds to wait for the scheduler, and then as many for its first worker.
+PATIENCE = 6
+# Jobs submitted at once, beyond two for each thread: enough to feed workers that join later.
+SPARE_WINDOW = 256
+
+
+class _Batch(WorkerPlugin):
+    """Carries the model and the settings to each worker once, also to one that joins later."""
+
+    def __init__(self, treatment: Treatment, device: str, workload_bytes: int) -> None:
+        self.name = f"hdrcli-{os.urandom(8).hex()}"
+        self.treatment, self.device, self.workload_bytes = treatment, device, workload_bytes
+
+    def setup(self, worker: Worker) -> None:
+        self.gate = gate_for(worker.state.nthreads)
+
+    def teardown(self, worker: Worker) -> None:
+        self.gate.close()
+
+    def treatment_here(self) -> Treatment:
+        engine = choose_engine(self.device, self.workload_bytes)
+        return replace(self.treatment, settings=replace(self.treatment.settings, engine=engine))
+
+
+def _run_on_worker(job: Job, batch_name: str) -> Result:
+    worker = get_worker()
+    if isinstance(job.source, Path) and not job.source.exists():
+        raise ImageError(f"worker {worker.address} cannot see it")  # so Dask tries again
+    batch = worker.plugins[batch_name]
+    assert isinstance(batch, _Batch)
+    return run_job(job, batch.treatment_here(), batch.gate)
+
+
+def _examine_worker(
+    batch_name: str, version: str, paths: dict[Path, Path], dask_worker: Worker
+) -> tuple[str | None, str | None]:
+    """Why this worker cannot take part, and any warning about its engine."""
+    if version != __version__:
+        return f"it has hdrcli {__version__}; install {version} there", None
+    for probe, shown in paths.items():
+        if not os.access(probe, os.R_OK):
+            return f"it cannot see {shown}; mount the files at the same path on every worker", None
+    batch = dask_worker.plugins[batch_name]
+    assert isinstance(batch, _Batch)
+    try:
+        return None, batch.treatment_here().settings.engine.warning
+    except HdrcliError as error:
+        return str(error), None
+
+
+def _examine_workers(client: Client, batch: _Batch, first: Job) -> tuple[str, ...]:
+    """Raises UsageError unless every worker can do the jobs. Returns their warnings."""
+    assert isinstance(first.source, Path) and first.output
+    folder = next(parent for parent in first.output.parents if parent.exists())
+    # A worker may have a folder of its own under the same name, so it has to see a new file in ours.
+    with NamedTemporaryFile(dir=folder, prefix=".hdrcli-", suffix=".tmp") as probe:
+        paths = {first.source: first.source, Path(probe.name): folder}
+        answers = client.run(_examine_worker, batch.name, __version__, paths)
+    for address, (fault, _) in answers.items():
+        if fault:
+            raise UsageError(f"worker {address}: {fault}")
+    return tuple({f"on a worker: {warning}" for _, warning in answers.values() if warning})
+
+
+@contextmanager
+def _connection(address: str, batch: _Batch) -> Iterator[Client]:
+    try:
+        client = Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"{address}: cannot reach a Dask scheduler there; check the address, such as tcp://host:8786"
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError as error:
+            raise UsageError(f"{address}: has no workers; start one with `dask worker {address}`") from error
+        try:
+            try:
+                client.register_plugin(batch)
+            except ImportError as error:
+                raise UsageError(f"a worker has {error}; install hdrcli {__version__} on each") from error
+            yield client
+        finally:
+            if client.status == "running":
+                with suppress(OSError):
+                    client.unregister_worker_plugin(batch.name)
+
+
+def _absolute(job: Job) -> Job:
+    assert isinstance(job.source, Path) and job.output
+    return replace(job, source=job.source.absolute(), output=job.output.absolute())
+
+
+def _result_of(future: Future[Result], address: str) -> Result:
+    try:
+        return future.result()
+    except KilledWorker:
+        return Result("failed", "each worker that tried it died; they may need more memory")
+    except CancelledError as error:
+        raise HdrcliError(f"{address}: lost the scheduler; run again with --skip-existing") from error
+    except Exception as error:
+        return Result("failed", explain(error))
+
+
+def run_on_cluster(plan: Plan, treatment: Treatment, address: str, device: str) -> Results:
+    batch = _Batch(treatment, device, plan.input_bytes)
+    with _connection(address, batch) as client:
+        warnings = _examine_workers(client, batch, _absolute(plan.jobs[0]))
+        executor = client.get_executor(pure=False, retries=2)
+        window = 2 * sum(client.nthreads().values()) + SPARE_WINDOW
+
+        def submit(job: Job) -> Future[Result]:
+            return executor.submit(_run_on_worker, _absolute(job), batch.name)
+
+        try:
+            for job, future in as_finished(plan.jobs, submit, window):
+                result = _result_of(future, address)
+                yield job, replace(result, warnings=(*warnings, *result.warnings))
+                warnings = ()
+                if result.ends_batch:
+                    return
+        finally:
+            if client.status == "running":
+                executor.shutdown(wait=False)

@@ -1,0 +1,134 @@
+"""Where results go, and in which format. Only names decide: no file is opened."""
+
+import os
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+
+from hdrcli.batch.job import Job
+from hdrcli.errors import UsageError
+from hdrcli.files import formats
+
+STANDARD_STREAM = "-"
+
+
+class Existing(Enum):
+    """What to do about an output that is already there."""
+
+    REFUSE = auto()
+    OVERWRITE = auto()
+    SKIP = auto()
+    UPDATE = auto()
+    IN_PLACE = auto()
+
+
+def absolute(path: Path) -> Path:
+    """`path` with no `..` in it. Links stay as they were named, unless one may lie before a `..`."""
+    return path.resolve() if ".." in path.parts else path.absolute()
+
+
+@dataclass(frozen=True)
+class Destination:
+    default_suffix: str
+    output: str | None = None  # as typed, since a final slash makes it a folder
+    suffix: str | None = None
+    format: str | None = None
+    relative_to: Path | None = None
+    existing: Existing = Existing.REFUSE
+
+    def __post_init__(self) -> None:
+        if self.in_place and (self.output, self.suffix, self.format) != (None, None, None):
+            raise UsageError("--in-place keeps each name and format, so it takes no -o, --suffix or --format")
+        if self.output == "":
+            raise UsageError("-o is empty; give it a file or a folder")
+        if self.relative_to and not self.folder:
+            raise UsageError("--relative-to needs an output folder; add -o FOLDER/")
+        if self.suffix and {"/", os.sep} & set(self.suffix):
+            raise UsageError("--suffix cannot hold a slash; use -o to choose a folder")
+        if self.suffix and self.takes_one:
+            raise UsageError("--suffix has no effect when -o names the result itself; leave one out")
+        if self.file:
+            self._check_file(self.file)
+
+    def _check_file(self, file: Path) -> None:
+        format = formats.format_of_suffix(file.suffix)
+        if not format or not format.writable:
+            raise UsageError(
+                f"{file}: cannot write {file.suffix} files; use .{', .'.join(formats.OUTPUT_NAMES)},"
+                " or end the name with / for a folder"
+            )
+        if self.format and formats.OUTPUT_NAMES[self.format] != format:
+            raise UsageError(f"{file}: its suffix disagrees with --format {self.format}; change one of them")
+
+    @property
+    def in_place(self) -> bool:
+        return self.existing is Existing.IN_PLACE
+
+    @cached_property
+    def folder(self) -> Path | None:
+        if self.output in (None, STANDARD_STREAM):
+            return None
+        path = Path(self.output or "")
+        ends_as_folder = str(self.output).endswith(("/", os.sep))
+        return path if ends_as_folder or not path.suffix or path.is_dir() else None
+
+    @property
+    def takes_one(self) -> bool:
+        return self.output is not None and not self.folder
+
+    @cached_property
+    def file(self) -> Path | None:
+        return (
+            Path(self.output) if self.output and self.takes_one and self.output != STANDARD_STREAM else None
+        )
+
+    @cached_property
+    def _beside(self) -> str:
+        return self.default_suffix if self.suffix is None else self.suffix
+
+    def folder_for(self, folder: Path) -> Path:
+        """Where the results of the photos in an input folder go."""
+        if self.in_place:
+            return folder
+        if self.folder:
+            return self.folder / self._below(folder) if self.relative_to else self.folder
+        if folder.name in ("", ".."):
+            folder = folder.resolve()
+        if not folder.name:
+            raise UsageError(f"{folder}: nothing can be written beside this folder; add -o FOLDER/")
+        return folder.with_name(folder.name + self._beside)
+
+    def _below(self, folder: Path) -> Path:
+        assert self.relative_to
+        for spell in absolute, Path.resolve:
+            if (path := spell(folder)).is_relative_to(base := spell(self.relative_to)):
+                return path.relative_to(base)
+        raise UsageError(f"{folder}: is not inside {self.relative_to}; give --relative-to a folder above it")
+
+    def job_for(self, source: Path | bytes) -> Job:
+        """The job of an input that was named, rather than found in a folder."""
+        if self.file:
+            return Job(source, self.file, formats.format_of_suffix(self.file.suffix))
+        if isinstance(source, bytes) and (self.folder or self.in_place):
+            raise UsageError("standard input has no name to give its result; use -o FILE, or redirect it")
+        if isinstance(source, bytes) or self.takes_one:
+            return Job(source, None, formats.OUTPUT_NAMES.get(self.format or ""))
+        if self.folder:
+            return self.job_into(self.folder_for(source.parent), source)
+        return self._job(source, source.parent, self._beside)
+
+    def job_into(self, folder: Path, source: Path) -> Job:
+        return self._job(source, folder, self.suffix if self.folder and self.suffix else "")
+
+    def _job(self, source: Path, folder: Path, text: str) -> Job:
+        suffix = f".{self.format}" if self.format else source.suffix
+        format = formats.format_of_suffix(suffix)
+        if self.in_place:
+            # Replacing a link would leave the photo that it stands for as it was.
+            photo = Path(os.path.realpath(source)) if os.path.islink(source) else source  # noqa: PTH114
+            return Job(source, photo, format, in_place=True)
+        if format and not format.writable:
+            format = formats.default_output(format)
+            suffix = format.suffix
+        return Job(source, folder / f"{source.stem}{text}{suffix}", format)

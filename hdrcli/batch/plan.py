@@ -1,0 +1,232 @@
+"""From inputs to jobs. Every conflict is found here, before anything is written."""
+
+import os
+import stat
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from hdrcli.batch import in_place
+from hdrcli.batch.destination import Destination, Existing
+from hdrcli.batch.inputs import FILTERED, Identity, Selection, identity
+from hdrcli.batch.job import Job, Result
+from hdrcli.errors import UsageError
+
+
+@dataclass
+class Plan:
+    jobs: list[Job] = field(default_factory=list)
+    settled: list[tuple[Job, Result]] = field(default_factory=list)  # skipped or failed, with no work
+    passed_over: Counter[str] = field(default_factory=Counter)
+    input_bytes: int = 0
+
+
+class _File(NamedTuple):
+    """The little of a file's status that a plan needs, since it may hold a million."""
+
+    identity: Identity
+    mode: int
+    size: int
+    modified: int
+
+    @classmethod
+    def at(cls, path: Path) -> "_File":
+        status = path.stat()
+        return cls(identity(status), status.st_mode, status.st_size, status.st_mtime_ns)
+
+
+def _look(path: Path | bytes | None) -> _File | None:
+    try:
+        return _File.at(path) if isinstance(path, Path) else None
+    except OSError:
+        return None
+
+
+def _is_folder(path: Path) -> bool:
+    found = _look(path)
+    return bool(found and stat.S_ISDIR(found.mode))
+
+
+class _Candidate(NamedTuple):
+    job: Job
+    source: _File | None  # none for standard input
+    output: _File | None  # none unless it exists
+
+
+def make_plan(inputs: Sequence[Path | bytes], selection: Selection, destination: Destination) -> Plan:
+    """Raises UsageError for a conflict."""
+    planner = _Planner(inputs, selection, destination)
+    candidates = list(planner.candidates())
+    earlier_results = Counter(output.identity for _, _, output in candidates if output)
+    for candidate in candidates:
+        planner.decide(candidate, earlier_results)
+    planner.check_folders()
+    return planner.plan
+
+
+class _Planner:
+    def __init__(
+        self, inputs: Sequence[Path | bytes], selection: Selection, destination: Destination
+    ) -> None:
+        self.plan = Plan()
+        self.inputs, self.selection, self.destination = inputs, selection, destination
+        self.folders = {path: None for path in inputs if isinstance(path, Path) and _is_folder(path)}
+        if destination.takes_one and (len(inputs) > 1 or self.folders):
+            raise UsageError(f"-o {destination.output} takes one input file; for more, give -o a folder/")
+        self.real = cache(lambda folder: Path(os.path.realpath(folder)))
+        self.lineage = cache(self._lineage)
+        self.output_folders = self._output_folders()
+        self.claims: dict[str, _Candidate] = {}
+
+    def _lineage(self, folder: Path) -> set[Identity]:
+        """A folder and those above it."""
+        real = self.real(folder)
+        return {found.identity for found in map(_look, (real, *real.parents)) if found}
+
+    def _output_folders(self) -> set[Identity]:
+        """The folders whose contents are taken for earlier results.
+
+        One that holds every input is not among them, or `enhance shoot/ -o .` would have nothing to do.
+        """
+        if self.destination.in_place:
+            return set()
+        paths = (
+            [self.destination.folder]
+            if self.destination.folder
+            else map(self.destination.folder_for, self.folders)
+        )
+        homes = {
+            path if path in self.folders else path.parent for path in self.inputs if isinstance(path, Path)
+        }
+        return {
+            found.identity
+            for found in map(_look, paths)
+            if found and not all(found.identity in self.lineage(home) for home in homes)
+        }
+
+    def _settle(self, job: Job, result: Result) -> None:
+        self.plan.settled.append((job, result))
+
+    def _jobs(self) -> Iterator[Job]:
+        for source in self.inputs:
+            if isinstance(source, bytes):
+                yield self.destination.job_for(source)
+            elif source in self.folders:
+                yield from self._folder_jobs(source)
+            elif self.selection.admits(source):
+                yield self.destination.job_for(source)
+            else:
+                self.plan.passed_over[FILTERED] += 1
+
+    def _folder_jobs(self, root: Path) -> Iterator[Job]:
+        into = self.destination.folder_for(root)
+        for folder, below, photos in self.selection.walk(root, self.output_folders, self.plan.passed_over):
+            if isinstance(photos, OSError):
+                self._settle(Job(folder, None), Result("failed", f"cannot list it: {photos.strerror}"))
+            else:
+                mirror = into / below
+                yield from (self.destination.job_into(mirror, photo) for photo in photos)
+
+    def candidates(self) -> Iterator[_Candidate]:
+        for job in self._jobs():
+            try:
+                source = _File.at(job.source) if isinstance(job.source, Path) else None
+            except FileNotFoundError:
+                self._settle(job, Result("failed", "no such file or folder; check the name"))
+            except OSError as error:
+                self._settle(job, Result("failed", f"cannot read it: {error.strerror}"))
+            else:
+                if source and self.output_folders & self.lineage(Path(job.source).parent):
+                    self._settle(Job(job.source, None), Result("skipped", "it lies in the output folder"))
+                else:
+                    yield _Candidate(job, source, _look(job.output))
+
+    def decide(self, candidate: _Candidate, earlier_results: Counter[Identity]) -> None:
+        job, source, _ = candidate
+        if not job.in_place and self._is_earlier_result(candidate, earlier_results):
+            self._settle(Job(job.source, None), Result("skipped", "it is the result of another input"))
+        elif self._claim(candidate):
+            if result := _settle_in_place(job) if job.in_place else self._settle_existing(candidate):
+                self._settle(job, result)
+            else:
+                self.plan.jobs.append(job)
+                self.plan.input_bytes += source.size if source else 0
+
+    def _is_earlier_result(self, candidate: _Candidate, earlier_results: Counter[Identity]) -> bool:
+        job, source, output = candidate
+        if not source:
+            return False
+        if output and output.identity == source.identity:
+            # After `a.jpg` became `a.png` beside it, `a.png` is both: harmless only if nothing is replaced.
+            if earlier_results[source.identity] > 1 and self.destination.existing is Existing.SKIP:
+                return True
+            raise UsageError(
+                f"{job.name}: the result would replace it; change -o or --suffix, or use --in-place"
+            )
+        return source.identity in earlier_results
+
+    def _key(self, folder: Path, name: str) -> str:
+        # Many file systems ignore case and how an accent is spelt, and results may be copied to one.
+        return unicodedata.normalize("NFC", f"{self.real(folder)}{os.sep}{name}").casefold()
+
+    def _claim(self, candidate: _Candidate) -> bool:
+        """Takes the output's name. False if the same input has it already, having been named twice."""
+        job, source, _ = candidate
+        if not job.output:
+            return True
+        key = self._key(job.output.parent, job.output.name)
+        if job.in_place:  # no new name is made, so `a.jpg` and `A.jpg` do not clash
+            key = f"{self.real(job.output.parent)}{os.sep}{job.output.name}"
+        first = self.claims.setdefault(key, candidate)
+        if first is not candidate and first.source != source:
+            raise UsageError(
+                f"{first.job.name} and {job.name} would both be written to {job.output};"
+                " part them with --relative-to, or with --exclude and a second run with --suffix"
+            )
+        return first is candidate
+
+    def _settle_existing(self, candidate: _Candidate) -> Result | None:
+        job, source, output = candidate
+        if not output:
+            return None
+        if not stat.S_ISREG(output.mode):
+            raise UsageError(
+                f"{job.output}: exists, and is not a plain file; move it, or change -o or --suffix"
+            )
+        match self.destination.existing:
+            case Existing.REFUSE:
+                raise UsageError(
+                    f"{job.output}: already exists; use --overwrite (-f), --skip-existing or --update"
+                )
+            case Existing.SKIP:
+                return Result("skipped", "its result exists")
+            case Existing.UPDATE if source and output.modified >= source.modified:
+                return Result("skipped", "its result is up to date")
+        return None
+
+    def check_folders(self) -> None:
+        for folder in {job.output.parent: None for job in self.plan.jobs if job.output}:
+            for path in folder, *folder.parents:
+                if os.path.lexists(path):
+                    break
+                if self._key(path.parent, path.name) in self.claims:
+                    raise UsageError(f"{path}: would be both a result and a folder; use --relative-to")
+            if not _is_folder(path):
+                raise UsageError(f"{path}: is not a folder; move it, or change -o")
+            if not os.access(path, os.W_OK | os.X_OK):
+                raise UsageError(f"{path}: cannot write in this folder; change its permissions, or use -o")
+
+
+def _settle_in_place(job: Job) -> Result | None:
+    assert job.output
+    if job.output.name.endswith(in_place.ENDING):
+        return Result("skipped", "it is an original that --in-place kept")
+    if not job.format or not job.format.writable:
+        return Result("failed", "files with this suffix cannot be written; use -o instead of --in-place")
+    if in_place.is_done(job.output):
+        return Result("skipped", f"{in_place.original_of(job.output).name} shows that it is done")
+    return None

@@ -1,0 +1,94 @@
+"""Doing one job, on a thread or on a cluster's worker alike."""
+
+import os
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from hdrcli import pipeline
+from hdrcli.batch import in_place
+from hdrcli.batch.explain import explain
+from hdrcli.batch.gate import Gate, Stopped
+from hdrcli.batch.job import Job, Result
+from hdrcli.engines import choose_engine
+from hdrcli.errors import DiskFullError, GpuMemoryError, ImageError
+from hdrcli.files import formats
+from hdrcli.files.atomic import replacing
+from hdrcli.files.read import read_photo
+from hdrcli.files.write import WriteOptions, encode_photo
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What is the same for every job of a batch."""
+
+    settings: pipeline.Settings
+    write: WriteOptions
+    max_pixels: int
+    preserve_times: bool = False
+
+
+def run_job(job: Job, treatment: Treatment, gate: Gate) -> Result:
+    """A failure is a result like any other. Only Stopped is raised."""
+    start = time.perf_counter()
+    try:
+        # A cluster repeats a job whose worker died, perhaps just after finishing it.
+        if job.in_place and job.output and in_place.is_done(job.output):
+            return Result("skipped", "it was done meanwhile")
+        result = _run_photo(job, treatment, gate)
+    except Stopped:
+        raise
+    except GpuMemoryError:
+        on_cpu = replace(treatment.settings, engine=choose_engine("cpu"))
+        result = run_job(job, replace(treatment, settings=on_cpu), gate)
+        return replace(result, warnings=("did not fit the GPU's memory, so the CPU did it", *result.warnings))
+    except Exception as error:
+        full = isinstance(error, DiskFullError)
+        result = Result("failed", explain(error), traceback=traceback.format_exc(), ends_batch=full)
+    engine = treatment.settings.engine
+    return replace(result, device=engine.device, engine=engine.name, seconds=time.perf_counter() - start)
+
+
+def _run_photo(job: Job, treatment: Treatment, gate: Gate) -> Result:
+    with gate.memory() as reserve:
+        photo = read_photo(job.source, treatment.max_pixels, reserve)
+        if not photo.format.writable and job.output and (job.in_place or not job.format):
+            raise ImageError(f"{photo.format.label} files cannot be written; use -o, with --format")
+        gate.check()
+        settings, space = treatment.settings, photo.space
+        dtype = np.uint16 if treatment.write.depth == 16 else None
+        if photo.animated:
+            frames = pipeline.process_frames(photo.frames, settings, space=space, reuse=True, dtype=dtype)
+        else:
+            frames = [
+                pipeline.process(page, settings, space=space, reuse=True, dtype=dtype)
+                for page in photo.frames
+            ]
+        photo = replace(photo, frames=frames)
+        gate.check()
+        data, lost = encode_photo(photo, job.format or formats.default_output(photo.format), treatment.write)
+    result = Result("ok", warnings=(*photo.warnings, *lost))
+    if not job.output:
+        return replace(result, data=bytes(data))
+    with _writing(job, treatment, gate) as temporary:
+        temporary.write_bytes(data)
+    return result
+
+
+@contextmanager
+def _writing(job: Job, treatment: Treatment, gate: Gate) -> Iterator[Path]:
+    """Yields a temporary file, which becomes the job's output if the block succeeds."""
+    assert job.output
+    with gate.writing(), replacing(job.output, durable=job.in_place) as temporary:
+        job.output.parent.mkdir(parents=True, exist_ok=True)
+        yield temporary
+        if treatment.preserve_times and isinstance(job.source, Path):
+            status = job.source.stat()
+            os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns))
+        if job.in_place:
+            in_place.keep_original(job.output, temporary)

@@ -1,0 +1,28 @@
+from typing import Any
+
+import click
+
+from hdrcli.cli.edit_options import SectionedCommand, edit_options
+from hdrcli.cli.options import examples
+
+
+@click.command(
+    cls=SectionedCommand,
+    epilog=examples(
+        """
+        hdrcli adjust photo.jpg --saturation 1.2 --contrast 1.1   # writes photo_adjusted.jpg
+        hdrcli adjust tilted.jpg --rotate -2.5
+        hdrcli adjust page.jpg --corners 90,40,1830,110,1900,2500,30,2440
+        hdrcli adjust shoot/ --crop 3000x3000 --max-size 1080 -o squares/
+        """
+    ),
+)
+@edit_options
+def command(**options: Any) -> None:
+    """Change the colour, contrast and geometry of photos, in the order below, without a model.
+
+    An INPUT is a file, a folder, or - for standard input.
+    """
+    from hdrcli.cli.editing import edit
+
+    edit(options, default_suffix="_adjusted")

@@ -1,0 +1,213 @@
+"""The options of `enhance` and `adjust`. Most are named as the fields of the values that they fill."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hdrcli.cli.options import (
+    Number,
+    device_option,
+    model_option,
+    overwrite_option,
+    together,
+    verbosity_options,
+)
+from hdrcli.files.formats import OUTPUT_NAMES
+
+# The heading that `--help` puts above each of these options and those after it.
+_HEADINGS = {
+    "model": "Model",
+    "hue": "Colour and contrast",
+    "rotate": "Warp (one of the first three), crop and size",
+    "output": "Output",
+    "overwrite": "Existing files (one of)",
+    "recursive": "Batch",
+    "device": "Other",
+}
+
+
+class SectionedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        heading = ""
+        for parameter in self.get_params(ctx):
+            heading = _HEADINGS.get(parameter.name or "", heading)
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections.setdefault(heading, []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=24)
+
+
+class _Parts(click.ParamType):
+    """Several values in one word, such as `10,20`."""
+
+    def __init__(self, form: str, part: click.ParamType, separator: str = ",") -> None:
+        self.name, self.part, self.separator = form, part, separator
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[Any, ...]:
+        parts = re.split(self.separator, value)
+        if len(parts) != len(re.split(self.separator, self.name)):
+            self.fail(f"{value!r} is not of the form {self.name}.", param, ctx)
+        return tuple(self.part.convert(part.strip(), param, ctx) for part in parts)
+
+
+class _Position(Number):
+    """Pixels, or a percentage."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from hdrcli.geometry import Percent
+
+        number = super().convert(value.removesuffix("%"), param, ctx)
+        return Percent(number) if value.endswith("%") else number
+
+
+def _flag(*names: str, help: str) -> Any:
+    return click.option(*names, is_flag=True, help=help)
+
+
+def _factor(name: str, help: str) -> Any:
+    return click.option(name, type=Number(min=0), default=1.0, metavar="F", help=help)
+
+
+_COUNT = click.IntRange(min=1)
+
+model_options = together(
+    model_option,
+    click.option(
+        "-s",
+        "--strength",
+        type=Number(0, 2),
+        default=1.0,
+        metavar="F",
+        help="How much of the model's edit: 0 is none, 1 all.",
+    ),
+)
+
+_colour = together(
+    click.option(
+        "--hue", type=Number(), default=0.0, metavar="DEGREES", help="Positive turns red toward yellow."
+    ),
+    _factor("--saturation", "0 is grey, 1 no change."),
+    _factor("--brightness", "1 is no change."),
+    click.option("--contrast", type=Number(), default=1.0, metavar="F", help="0 is flat, 1 no change."),
+    click.option("--clip", type=_Parts("MIN,MAX", Number(0, 1)), help="Keep values in this part of 0 to 1."),
+)
+
+_geometry = together(
+    click.option("--rotate", type=Number(), default=0.0, metavar="DEGREES", help="Turn counter-clockwise."),
+    click.option(
+        "--corners",
+        type=_Parts("X,Y,X,Y,X,Y,X,Y", Number()),
+        help="Make these points, clockwise from top left, the corners.",
+    ),
+    click.option(
+        "--transform",
+        type=_Parts("A0,A1,A2,B0,B1,B2,C0,C1", Number()),
+        help="A projective map from output to input.",
+    ),
+    _flag("--expand", help="With --rotate: grow to fit, rather than crop."),
+    click.option(
+        "--interpolation",
+        type=click.Choice(["bilinear", "nearest"]),
+        default="bilinear",
+        show_default=True,
+        help="For a warp.",
+    ),
+    click.option("--crop", type=_Parts("WxH", _COUNT, "[xX×]"), help="Cut out this many pixels."),
+    click.option(
+        "--crop-center", type=_Parts("X,Y", _Position()), help="Pixels, or percentages.  [default: 50%,50%]"
+    ),
+    click.option(
+        "--crop-fill",
+        type=click.Choice(["black", "uniform", "gaussian"]),
+        default="black",
+        show_default=True,
+        help="What lies outside the photo: black or noise.",
+    ),
+    click.option("--max-size", type=_COUNT, metavar="PIXELS", help="Shrink the long side to this."),
+)
+
+_output = together(
+    click.option(
+        "-o",
+        "--output",
+        type=click.Path(readable=False),
+        help="A file, a folder, or - for standard output.  [default: beside the input]",
+    ),
+    click.option("--suffix", metavar="TEXT", help="What to add to each name."),
+    click.option(
+        "--format",
+        type=click.Choice(list(OUTPUT_NAMES), case_sensitive=False),
+        metavar="FORMAT",
+        help=f"One of {', '.join(OUTPUT_NAMES)}.  [default: the input's]",
+    ),
+    click.option(
+        "--quality",
+        type=click.IntRange(1, 100),
+        metavar="N",
+        help="For lossy formats; by default the input's.",
+    ),
+    click.option("--depth", type=click.Choice([8, 16]), help="Bits a channel; by default the input's."),
+    _flag("--strip", help="Drop all metadata but the colour profile."),
+    _flag("--strip-gps", help="Drop the position."),
+    _flag("--preserve-times", help="Give each result its input's modification time."),
+)
+
+_existing = together(
+    overwrite_option,
+    _flag("--skip-existing", help="Leave it, and skip its input."),
+    _flag("--update", help="Replace it if it is older than its input."),
+    _flag("--in-place", help="Replace the input, and keep that as NAME.jpg_original."),
+)
+
+_batch = together(
+    _flag("-r", "--recursive", help="Take subfolders too, and mirror them."),
+    click.option("--include", multiple=True, metavar="GLOB", help="Take only files that match. Repeatable."),
+    click.option(
+        "--exclude", multiple=True, metavar="GLOB", help="Leave out files and folders that match. Repeatable."
+    ),
+    click.option(
+        "--files-from",
+        type=click.File("rb"),
+        metavar="FILE",
+        help="Take inputs from this list, one a line; - is standard input.",
+    ),
+    _flag("-0", "--null", help="The list's names end with NUL, as from `find -print0`."),
+    click.option(
+        "--relative-to",
+        type=click.Path(exists=True, file_okay=False, readable=False, path_type=Path),
+        metavar="DIR",
+        help="Keep each input's path below DIR in the output folder.",
+    ),
+    click.option("-j", "--jobs", type=_COUNT, metavar="N", help="Cores to use; by default all."),
+    _flag("-n", "--dry-run", help="Show the plan, and write nothing."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster."),
+)
+
+edit_options = together(
+    click.argument("inputs", nargs=-1, type=click.Path(readable=False), metavar="INPUT..."),
+    _colour,
+    _geometry,
+    _output,
+    _existing,
+    _batch,
+    device_option,
+    click.option(
+        "--max-pixels",
+        type=_COUNT,
+        default=500_000_000,
+        show_default=True,
+        metavar="N",
+        help="Refuse a larger photo.",
+    ),
+    _flag("--json", help="Print a JSON line for each input on standard output."),
+    verbosity_options,
+)

@@ -1,0 +1,30 @@
+from typing import Any
+
+import click
+
+from hdrcli.cli.edit_options import SectionedCommand, edit_options, model_options
+from hdrcli.cli.options import examples
+
+
+@click.command(
+    cls=SectionedCommand,
+    epilog=examples(
+        """
+        hdrcli enhance photo.jpg                        # writes photo_enhanced.jpg
+        hdrcli enhance shoot/ -m lowlight -s 0.7        # writes shoot_enhanced/
+        hdrcli enhance -r archive/ -o out/ --update     # only what is new
+        hdrcli enhance photo.heic --max-size 2048 --strip-gps -o web.jpg
+        cat a.jpg | hdrcli enhance - > b.jpg
+        """
+    ),
+)
+@model_options
+@edit_options
+def command(**options: Any) -> None:
+    """Run a model on photos, then any adjustments and geometry, in the order below.
+
+    An INPUT is a file, a folder, or - for standard input.
+    """
+    from hdrcli.cli.editing import edit
+
+    edit(options, default_suffix="_enhanced")
