@@ -19,7 +19,7 @@ from hdrcli.network.layers import MAX_GRID_SIZE, Architecture
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 300_000_000
 MAX_KNOTS = 64
-# One key holds all the metadata: safetensors writes several in a random order, and files should be repeatable.
+# One key holds it all: safetensors writes several in a random order, and files should be repeatable.
 METADATA_KEY = "hdrcli"
 
 Header = dict[str, Any]

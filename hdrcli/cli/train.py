@@ -1,0 +1,101 @@
+import time
+from pathlib import Path
+
+import click
+
+from hdrcli.cli import options
+from hdrcli.errors import UsageError
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command(
+    epilog=options.examples(
+        """
+        hdrcli train --inputs originals/ --targets edited/ --from auto --minutes 5 -o mine.safetensors
+        hdrcli train --photos good/ --recipe auto -o mine.safetensors
+        hdrcli train --photos good/ --recipe auto -o mine.safetensors --resume   # after Ctrl-C
+        hdrcli enhance -m mine.safetensors photo.jpg
+        """
+    )
+)
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), required=True, help="The model file to write."
+)
+@click.option("--inputs", type=FOLDER, help="The photos as they were.")
+@click.option("--targets", type=FOLDER, help="The photos as they should be, with the same names.")
+@click.option("--photos", type=FOLDER, help="Good photos, from which --recipe makes the pairs.")
+@click.option("--recipe", metavar="NAME_OR_FILE", help="A shipped model's name, or a .toml file.")
+@click.option(
+    "--from", "start", metavar="MODEL", shell_complete=options.complete_model, help="Fine-tune this model."
+)
+@click.option("--steps", type=click.IntRange(1, 10**9), metavar="N", help="[default: the recipe's, or 2000]")
+@click.option(
+    "--minutes",
+    type=options.Number(0, min_open=True),
+    metavar="M",
+    help="Be done in this time, loading included.",
+)
+@click.option("--resume", is_flag=True, help="Go on from the checkpoint beside the output.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="Makes a run with --steps repeatable."
+)
+@options.device_option
+@options.overwrite_option
+@options.verbosity_options
+def command(
+    output: Path,
+    inputs: Path | None,
+    targets: Path | None,
+    photos: Path | None,
+    recipe: str | None,
+    start: str | None,
+    steps: int | None,
+    minutes: float | None,
+    resume: bool,
+    seed: int,
+    device: str,
+    overwrite: bool,
+) -> None:
+    """Learn a model from pairs (--inputs, --targets), or from photos and a recipe (--photos, --recipe).
+
+    A tenth of the photos is held out, and the weights that do best on those are kept. NAME.checkpoint and
+    the plot NAME.loss.png are written beside the model as it trains.
+    """
+    started = time.monotonic()
+    if not (
+        (inputs and targets and not (photos or recipe)) or (photos and recipe and not (inputs or targets))
+    ):
+        raise UsageError("give either --inputs and --targets, or --photos and --recipe")
+    if output.suffix.lower() != ".safetensors":
+        raise UsageError(f"{output}: a model's name must end in .safetensors")
+
+    from hdrcli.cli.folders import find_pairs, find_photos
+    from hdrcli.cli.training_progress import load, train
+    from hdrcli.engines import choose_engine
+    from hdrcli.network.model import load_model
+    from hdrcli.training.recipe import Recipe, load_recipe
+    from hdrcli.training.run import Run, checkpoint_path, new_state, plot_path, resumed_state
+
+    # Any training repays starting a GPU.
+    device = choose_engine(device, workload_bytes=2**62).device
+    settings, model = load_recipe(recipe) if recipe else Recipe(), load_model(start) if start else None
+    examples: list[tuple[Path, ...]] = []
+    if inputs and targets:
+        examples += find_pairs(inputs, targets)
+    elif photos:
+        examples += [(path,) for _, path in sorted(find_photos(photos).items())]
+
+    if resume:
+        state = resumed_state(output, examples)
+    else:
+        state = new_state(output.stem, settings, model, seed, examples)
+        state.steps = settings.steps
+        if checkpoint_path(output).exists() and not overwrite:
+            raise UsageError(f"{checkpoint_path(output)}: already exists; use --resume, or -f to start again")
+    if steps or minutes:
+        state.steps, state.minutes = steps, minutes
+    for path in output, plot_path(output), checkpoint_path(output):
+        options.check_output(path, overwrite or resume, *([Path(start)] if start else []))
+
+    train(Run.prepare(state, load(examples, state, started), output, device, started), device)

@@ -1,0 +1,43 @@
+"""Scoring a model on pairs."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from hdrcli.arrays import to_unit
+from hdrcli.pipeline import Settings, process
+from hdrcli.training import metrics
+from hdrcli.training.pairs import read_pair
+
+
+class Scores(NamedTuple):
+    psnr: float
+    ssim: float
+    delta_e: float
+
+    @classmethod
+    def of(cls, picture: np.ndarray, target: np.ndarray) -> "Scores":
+        return cls(*(metric(picture, target) for metric in (metrics.psnr, metrics.ssim, metrics.delta_e)))
+
+    @classmethod
+    def mean(cls, scores: "list[Scores]") -> "Scores":
+        return cls(*np.mean(scores, axis=0).tolist())
+
+
+def score_pair(input_path: Path, target_path: Path, settings: Settings) -> tuple[Scores, Scores]:
+    """The scores of the model's result and of the untouched input, at the smaller of the pair's sizes."""
+    before, target = read_pair(input_path, target_path)
+    height, width = min(before.shape[:2], target.shape[:2])
+    result, before, target = (
+        _resized(each, width, height) for each in (process(before, settings), before, target)
+    )
+    return Scores.of(result, target), Scores.of(before, target)
+
+
+def _resized(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
+    if rgb.shape[:2] == (height, width):
+        return rgb
+    planes = (Image.fromarray(to_unit(rgb[..., channel])) for channel in range(3))
+    return np.dstack([plane.resize((width, height), Image.Resampling.LANCZOS) for plane in planes]).clip(0, 1)

@@ -1,0 +1,50 @@
+"""Matching a folder of inputs with a folder of targets, and reading a pair."""
+
+import unicodedata
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from hdrcli.errors import ImageError
+from hdrcli.files.read import read_srgb
+
+# A resized export's sides are rounded, so its shape is not quite its original's.
+SHAPE_TOLERANCE = 0.02
+
+# Each photo by its path below its folder.
+Listing = dict[Path, Path]
+
+
+def match_by_stem(inputs: Listing, targets: Listing) -> tuple[list[tuple[Path, Path]], list[str]]:
+    """The pairs, and a line on each photo that is in none. Suffix and letter case do not count."""
+    groups: dict[str, tuple[list[Path], list[Path]]] = defaultdict(lambda: ([], []))
+    for side, listing in enumerate((inputs, targets)):
+        for below, path in listing.items():
+            groups[unicodedata.normalize("NFC", below.with_suffix("").as_posix()).casefold()][side].append(
+                path
+            )
+    pairs, unmatched = [], []
+    for _, (befores, afters) in sorted(groups.items()):
+        if len(befores) == len(afters) == 1:
+            pairs.append((befores[0], afters[0]))
+        elif befores and afters:
+            names = ", ".join(map(str, befores + afters))
+            unmatched.append(f"{names}: left out, as more than two photos share one name; keep one pair")
+        else:
+            missing = "target" if befores else "input"
+            unmatched += [f"{path}: left out, as no {missing} has its name" for path in befores + afters]
+    return pairs, unmatched
+
+
+def read_pair(input_path: Path, target_path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Both as sRGB. Their sizes and depths may differ, but not their shapes."""
+    before, after = read_srgb(input_path), read_srgb(target_path)
+    (height, width), (target_height, target_width) = before.shape[:2], after.shape[:2]
+    rounding = 1 / min(height, width, target_height, target_width)
+    if abs(np.log(width / height * target_height / target_width)) > max(SHAPE_TOLERANCE, rounding):
+        raise ImageError(
+            f"{target_path}: is {target_width}×{target_height} and its input {width}×{height}, "
+            "so it is cropped or turned; export it without that"
+        )
+    return before, after

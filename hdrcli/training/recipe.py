@@ -1,0 +1,107 @@
+"""A recipe: everything about a training run but its photos. docs/training.md describes the TOML file."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hdrcli.errors import UsageError
+from hdrcli.network.layers import Architecture
+from hdrcli.network.model import SHIPPED
+from hdrcli.network.model_file import parse_architecture
+from hdrcli.training.faults import FAULTS
+from hdrcli.training.keepers import KEEPERS
+from hdrcli.training.teachers import TEACHERS
+
+MAX_RECIPE_BYTES = 100_000
+DEFAULT_NETWORK = Architecture(48, 8, (16, 32), 32, (256, 128), structured=True, blur=1)
+
+
+@dataclass(frozen=True)
+class Ingredient:
+    """One kind of sample, and for a fault the arguments of the `finish` that makes its target."""
+
+    share: float = 1.0
+    brightness: float = 0.47
+    pull: float = 0.0
+    levels: float = 0.0
+
+    def __post_init__(self) -> None:
+        _check_ranges(self, share=(1e-6, 1e6), brightness=(0.05, 0.95), pull=(0, 1), levels=(0, 1))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults are for learning from pairs."""
+
+    description: str = "Learnt from pairs of photos."
+    steps: int = 2000
+    batch: int = 32
+    learning_rate: float = 0.001
+    weight_decay: float = 0.05
+    caution: float = 1.0
+    smoothness: float = 0.02
+    keep_white: float = 0.0
+    teacher: str | None = None
+    mix: Mapping[str, Ingredient] = field(default_factory=dict)
+    network: Architecture = DEFAULT_NETWORK
+
+    def __post_init__(self) -> None:
+        if not (type(self.steps) is type(self.batch) is int and type(self.description) is str):
+            raise ValueError("steps and batch must be whole numbers, and description text")
+        _check_ranges(self, steps=(1, 10**9), batch=(1, 1024), learning_rate=(1e-7, 1), weight_decay=(0, 1))
+        _check_ranges(self, caution=(0.01, 100), smoothness=(0, 100), keep_white=(0, 100))
+        if self.teacher not in (None, *TEACHERS):
+            raise ValueError(f"teacher must be one of {', '.join(TEACHERS)}")
+        if unknown := [name for name in self.mix if name not in FAULTS | KEEPERS]:
+            raise ValueError(f"[mix] has {unknown[0]!r}, which is none of {', '.join(FAULTS | KEEPERS)}")
+
+
+def load_recipe(name_or_path: str) -> Recipe:
+    shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
+    path = shipped.get(name_or_path, Path(name_or_path))
+    try:
+        if path.stat().st_size > MAX_RECIPE_BYTES:
+            raise ValueError(f"it is larger than {MAX_RECIPE_BYTES // 1000} kB")
+        recipe = parse_recipe(tomllib.loads(path.read_text("utf-8-sig")))
+        if not recipe.mix:
+            raise ValueError("it needs a [mix] table, with a line such as `under = { share = 1 }`")
+        return recipe
+    except OSError as error:
+        way_out = f"give a .toml file, or one of {', '.join(shipped)}"
+        raise UsageError(f"{path}: cannot read the recipe ({error.strerror}); {way_out}") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path}: the recipe is not UTF-8 text; save it as UTF-8") from error
+    except (ValueError, TypeError, RecursionError) as error:
+        raise UsageError(f"{path}: not a usable recipe: {error}") from error
+
+
+def parse_recipe(table: dict[str, Any]) -> Recipe:
+    _check_keys(table, Recipe, "it")
+    if "network" in table:
+        network = _check_keys(table["network"], Architecture, "[network]")
+        table["network"] = parse_architecture(vars(DEFAULT_NETWORK) | network)
+    if not isinstance(table.setdefault("mix", {}), dict):
+        raise ValueError("[mix] must be a table")
+    table["mix"] = {
+        name: Ingredient(**_check_keys(entry, Ingredient, f"mix.{name}"))
+        for name, entry in table["mix"].items()
+    }
+    return Recipe(**table)
+
+
+def _check_keys(table: Any, kind: Any, where: str) -> dict[str, Any]:
+    known = kind.__dataclass_fields__
+    if not isinstance(table, dict):
+        raise ValueError(f"{where} must be a table")
+    if unknown := [key for key in table if key not in known]:
+        raise ValueError(f"{where} has the key {unknown[0]!r}, which is none of {', '.join(known)}")
+    return table
+
+
+def _check_ranges(settings: object, **ranges: tuple[float, float]) -> None:
+    for name, (low, high) in ranges.items():
+        value = getattr(settings, name)
+        if type(value) not in (int, float) or not low <= value <= high:
+            raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")

@@ -1,0 +1,81 @@
+"""One step of training, and one round of validation."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from hdrcli.errors import HdrcliError
+from hdrcli.network.assembly import Prediction
+from hdrcli.network.module import Network
+from hdrcli.network.observation import Observation, observe
+from hdrcli.training.checkpoint import Score, State
+from hdrcli.training.loss import errors, training_loss
+from hdrcli.training.samples import Batch, Source
+
+WARM_UP = 0.03
+# Validation scores so many samples for each held-out photo: a view of it, or a fault of it, each.
+PROBES_A_PHOTO = 6
+MOMENTS = ("exp_avg", "exp_avg_sq")
+
+
+class Trainer:
+    """Advances `state`. Its weights and moments are up to date only in a `snapshot`."""
+
+    def __init__(self, state: State, training: Source, held_out: Source, device: torch.device) -> None:
+        self.state, self.source = state, training
+        self.network = Network(state.model.architecture, state.model.weights).to(device)
+        self.optimiser = torch.optim.AdamW(
+            self.network.parameters(), betas=(0.9, 0.99), weight_decay=state.recipe.weight_decay, fused=True
+        )
+        for name, weight in self.network.weights.items():
+            zeros = np.zeros(weight.shape)
+            moments = {key: weight.new_tensor(state.moments.get(f"{key}/{name}", zeros)) for key in MOMENTS}
+            self.optimiser.state[weight] = {"step": weight.new_tensor(state.step), **moments}
+        random, batches = np.random.default_rng(state.seed), math.ceil(PROBES_A_PHOTO * len(held_out) / 32)
+        self.probes = [[source.batch(random, 32) for _ in range(batches)] for source in (training, held_out)]
+
+    def step(self, progress: float) -> None:
+        """`progress` is how much of the run is behind, from 0 to 1: it sets the learning rate."""
+        state, recipe = self.state, self.state.recipe
+        # A batch depends only on the seed and the step, so a resumed run sees the same ones.
+        batch = self.source.batch(np.random.default_rng([state.seed, state.step, 1]), recipe.batch)
+        self.optimiser.zero_grad()
+        training_loss(self._predict(batch), batch, state.model.guide, recipe).backward()
+        if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 0.5).isfinite():
+            raise HdrcliError(f"training diverged at step {state.step}; lower the recipe's learning_rate")
+        rate = min(1, (progress + 1e-3) / WARM_UP, 1.5 * (1 - progress))
+        self.optimiser.param_groups[0]["lr"] = rate * recipe.learning_rate
+        self.optimiser.step()
+        state.step += 1
+
+    @torch.no_grad()
+    def validate(self) -> None:
+        """Score the weights on fixed samples of the training and the held-out photos, and keep the best."""
+        state = self.state
+        training, validation = (
+            torch.cat([errors(self._predict(batch).grid(), batch, state.model.guide) for batch in batches])
+            .mean()
+            .item()
+            for batches in self.probes
+        )
+        if not state.history or validation < state.best_score.validation:
+            state.best_weights = self.network.arrays()
+        state.history.append(Score(state.step, training, validation))
+
+    def snapshot(self) -> State:
+        moments = {
+            f"{key}/{name}": self.optimiser.state[weight][key].numpy(force=True)
+            for name, weight in self.network.weights.items()
+            for key in MOMENTS
+        }
+        model = replace(self.state.model, weights=self.network.arrays())
+        return replace(self.state, model=model, moments=moments)
+
+    def _predict(self, batch: Batch) -> Prediction:
+        if batch.thumbnails.is_cpu and self.network.architecture.structured:
+            # NumPy sorts many times as fast as torch does on a CPU, and no gradient is needed here.
+            seen = Observation(*map(torch.from_numpy, observe(batch.thumbnails.numpy())))
+            return self.network(batch.thumbnails, seen)
+        return self.network(batch.thumbnails)
