@@ -1,0 +1,140 @@
+/* hdrcli.engines._kernel: checks its buffers, then runs a path with the GIL released. */
+#define PY_SSIZE_T_CLEAN
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+#include <float.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "kernel.h"
+
+/* Positions are worked out in 64-bit integers, and layers in floats. These keep both exact. */
+#define MAX_SIDE INT32_MAX
+#define MAX_CELLS 65536
+
+#ifdef EMULATE_X86
+#define SUPPORTS(feature) true
+#else
+#define SUPPORTS(feature) __builtin_cpu_supports(feature)
+#endif
+
+typedef struct {
+    const char *name;
+    bool (*run)(const Job *job);
+} Path;
+
+/* Fills in the paths that this processor can run, the fastest first, and returns how many they are. */
+static int find_paths(Path paths[3]) {
+    int count = 0;
+#ifdef HAS_X86_PATHS
+    if (SUPPORTS("avx512f") && SUPPORTS("avx512bw") && SUPPORTS("avx512vl"))
+        paths[count++] = (Path){"avx512", run_avx512};
+    if (SUPPORTS("avx2") && SUPPORTS("fma")) paths[count++] = (Path){"avx2", run_avx2};
+#endif
+    paths[count++] = (Path){"portable", run_portable};
+    return count;
+}
+
+static bool has_type(const Py_buffer *view, Type type) {
+    static const char *const formats[] = {[UINT8] = "B", [UINT16] = "H", [FLOAT32] = "f"};
+    return view->format && !strcmp(view->format, formats[type]) && (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
+}
+
+static bool are_pixels(const Py_buffer *view, Type *type) {
+    *type = has_type(view, UINT8) ? UINT8 : has_type(view, UINT16) ? UINT16 : FLOAT32;
+    return has_type(view, *type) && view->ndim == 3 && view->shape[1] <= MAX_SIDE && view->shape[2] == 3;
+}
+
+static bool overlap(const Py_buffer *a, const Py_buffer *b) {
+    return (uintptr_t)a->buf < (uintptr_t)b->buf + (size_t)b->len &&
+           (uintptr_t)b->buf < (uintptr_t)a->buf + (size_t)a->len;
+}
+
+enum { SOURCE, TARGET, GRID, CURVES, BUFFERS };
+
+/* Completes the job from the buffers, or says what is wrong with them. */
+static const char *describe(Job *job, const Py_buffer views[BUFFERS]) {
+    const Py_buffer *source = views + SOURCE, *target = views + TARGET;
+    const Py_buffer *grid = views + GRID, *curves = views + CURVES;
+    if (!are_pixels(source, &job->source_type) || !are_pixels(target, &job->target_type))
+        return "pixels must be [H, W, 3] of aligned uint8, uint16 or float32";
+    if (source->shape[0] != target->shape[0] || source->shape[1] != target->shape[1])
+        return "source and target must have one shape";
+    if (overlap(source, target) && (source->buf != target->buf || source->len != target->len))
+        return "source and target must be the same memory, or not overlap";
+    if (job->top < 0 || job->height < 0 || job->height > MAX_SIDE || source->shape[0] > job->height - job->top)
+        return "the rows must lie inside the picture";
+    if (!has_type(grid, FLOAT32) || grid->ndim != 5 || grid->shape[3] != 3 || grid->shape[4] != 4)
+        return "the grid must be float32 [rows, columns, depth, 3, 4]";
+    for (int axis = 0; axis < 3; axis++)
+        if (grid->shape[axis] < 1 || grid->shape[axis] > MAX_CELLS) return "the grid must have 1 to 65536 cells a side";
+    if (!has_type(curves, FLOAT32) || curves->ndim != 2 || curves->shape[1] != sizeof(Curve) / sizeof(float))
+        return "the curves must be float32 [N, 12]";
+    const bool floats = job->target_type == FLOAT32;
+    if (!(job->low >= (floats ? -FLT_MAX : 0) && job->low <= job->high && job->high <= (floats ? FLT_MAX : 1)))
+        return "the bounds must be finite and in order, and within 0 to 1 for integers";
+
+    job->source = source->buf;
+    job->target = target->buf;
+    job->rows = source->shape[0];
+    job->width = source->shape[1];
+    job->grid = grid->buf;
+    job->grid_rows = grid->shape[0];
+    job->grid_columns = grid->shape[1];
+    job->depth = grid->shape[2];
+    job->curves = curves->buf;
+    job->curve_count = curves->shape[0];
+    return NULL;
+}
+
+static PyObject *run_checked(const char *name, Job *job, const Py_buffer views[BUFFERS]) {
+    const char *fault = describe(job, views);
+    if (fault) return PyErr_Format(PyExc_ValueError, "%s", fault);
+    Path paths[3];
+    for (int n = find_paths(paths); n--;) {
+        if (strcmp(name, paths[n].name)) continue;
+        PyThreadState *state = PyEval_SaveThread();
+        const bool done = paths[n].run(job);
+        PyEval_RestoreThread(state);
+        return done ? Py_BuildValue("") : PyErr_NoMemory();
+    }
+    return PyErr_Format(PyExc_ValueError, "this processor has no path named %s", name);
+}
+
+static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *path;
+    PyObject *objects[BUFFERS];
+    Py_ssize_t top, height;
+    Job job;
+    if (!PyArg_ParseTuple(arguments, "sOOOOf(ff)nn", &path, objects + SOURCE, objects + TARGET, objects + GRID,
+                          objects + CURVES, &job.depth_bias, &job.low, &job.high, &top, &height))
+        return NULL;
+    job.top = top;
+    job.height = height;
+
+    Py_buffer views[BUFFERS];
+    int held = 0;
+    for (; held < BUFFERS; held++) {
+        const int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | (held == TARGET ? PyBUF_WRITABLE : 0);
+        if (PyObject_GetBuffer(objects[held], views + held, flags)) break;
+    }
+    PyObject *result = held == BUFFERS ? run_checked(path, &job, views) : NULL;
+    while (held--) PyBuffer_Release(views + held);
+    return result;
+}
+
+static PyObject *list_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    Path paths[3] = {0};
+    const int count = find_paths(paths);
+    return Py_BuildValue(count == 3 ? "[sss]" : count == 2 ? "[ss]" : "[s]", paths[0].name, paths[1].name, paths[2].name);
+}
+
+static PyMethodDef methods[] = {
+    {"apply", apply, METH_VARARGS, "apply(path, source, target, grid, curves, depth_bias, bounds, top, height)"},
+    {"paths", list_paths, METH_NOARGS, "The paths that this processor can run, the fastest first."},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__kernel(void) { return PyModuleDef_Init(&definition); }

@@ -1,0 +1,33 @@
+/* The path for any processor. A pixel's matrix is four columns of four floats, the last of each unused, so
+ * that every step is one instruction with the 128-bit vectors of NEON or SSE2. */
+#define TARGET
+#include "rows.h"
+
+enum { LAYER = 16 };
+
+static ptrdiff_t cell_size(ptrdiff_t depth) { return LAYER * depth; }
+
+static ptrdiff_t place(ptrdiff_t layer, int output, int input, ptrdiff_t depth) {
+    (void)depth;
+    return LAYER * layer + 4 * input + output;
+}
+
+static void slice(Chunk *restrict chunk, ptrdiff_t start, ptrdiff_t stop, float first_x, float step,
+                  Tables tables, ptrdiff_t depth) {
+    (void)depth;
+    float results[CHUNK][4];
+    for (ptrdiff_t i = start; i < stop; i++) {
+        const ptrdiff_t layer = (ptrdiff_t)chunk->depth[i], at = LAYER * layer;
+        const float z = chunk->depth[i] - (float)layer, x = first_x + (float)(i - start) * step;
+        const float r = chunk->rgb[0][i], g = chunk->rgb[1][i], b = chunk->rgb[2][i];
+        const float *base = tables.base + at, *per_z = tables.per_z + at;
+        const float *per_x = tables.per_x + at, *per_xz = tables.per_xz + at;
+#define COEFFICIENT(n) (base[n] + z * per_z[n] + x * (per_x[n] + z * per_xz[n]))
+        for (int c = 0; c < 4; c++)
+            results[i][c] = COEFFICIENT(c) * r + COEFFICIENT(4 + c) * g + COEFFICIENT(8 + c) * b + COEFFICIENT(12 + c);
+    }
+    for (ptrdiff_t i = start; i < stop; i++)
+        for (int c = 0; c < 3; c++) chunk->result[c][i] = results[i][c];
+}
+
+bool run_portable(const Job *job) { return run(job); }

@@ -1,0 +1,37 @@
+"""The engine for the CPU: the C kernel, on bands of rows in threads."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from hdrcli.arrays import bands
+from hdrcli.edit import Edit
+from hdrcli.engines import _kernel
+from hdrcli.engines.curves import depth_curves
+
+# A few milliseconds of work: enough to repay a thread, and short enough to share out evenly.
+BAND_PIXELS = 1 << 19
+
+
+def apply(
+    edit: Edit,
+    rgb: np.ndarray,
+    out: np.ndarray,
+    bounds: tuple[float, float],
+    top: int,
+    height: int,
+    threads: int,
+    path: str = _kernel.paths()[0],
+) -> None:
+    grid = np.require(edit.grid, np.float32, "CA")
+    curves, depth_bias = depth_curves(edit.guide, grid.shape[2])
+
+    def edit_rows(rows: slice) -> None:
+        _kernel.apply(path, rgb[rows], out[rows], grid, curves, depth_bias, bounds, top + rows.start, height)
+
+    pieces = bands(len(rgb), rgb.shape[1], BAND_PIXELS)
+    if threads == 1 or len(pieces) <= 1:
+        edit_rows(slice(0, None))
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(edit_rows, pieces))

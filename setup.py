@@ -1,0 +1,24 @@
+"""Builds the C kernel. Everything else is in pyproject.toml."""
+
+import sys
+from pathlib import Path
+
+from setuptools import Extension, setup
+
+KERNEL = Path("hdrcli/engines/kernel")
+# Without -fno-trapping-math, GCC does not vectorise the loops that clamp.
+FLAGS = ["/O2", "/std:c11"] if sys.platform == "win32" else ["-O3", "-fno-trapping-math", "-g0"]
+
+setup(
+    ext_modules=[
+        Extension(
+            "hdrcli.engines._kernel",
+            sources=sorted(path.as_posix() for path in KERNEL.glob("*.c")),
+            depends=sorted(path.as_posix() for path in KERNEL.glob("*.h")),
+            extra_compile_args=FLAGS,
+            py_limited_api=True,
+            optional=True,  # with no compiler, the torch engine takes over
+        )
+    ],
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+)
