@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import imagecodecs
 import numpy as np
 
-from hdrcli.arrays import to_unit, white_level
-from hdrcli.files.pixels import bands, colour_of, has_alpha
 from hdrcli.yiq import LUMA
 
-_RELATIVE_COLORIMETRIC = 1
+PERCEPTUAL, _RELATIVE_COLORIMETRIC = 0, 1
+_TOE = 12.92  # the slope of the straight part of sRGB's curve
 
 # The x, y of white, red, green and blue.
 SRGB_PRIMARIES = (0.3127, 0.3290, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06)
@@ -19,7 +18,7 @@ _ADOBE_PRIMARIES = (0.3127, 0.3290, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
 
 # Greys, then colours as muted as most in a photo.
 _GREYS = np.repeat(np.linspace(0, 1, 9, dtype=np.float32)[None, :, None], 3, axis=2)
-_COLOURS = (0.35 + 0.3 * np.concatenate([np.eye(3), 1 - np.eye(3)])).astype(np.float32)[None]
+_COLOURS = (0.4 + 0.2 * np.concatenate([np.eye(3), 1 - np.eye(3)])).astype(np.float32)[None]
 
 
 def model_of(profile: bytes) -> str:
@@ -34,10 +33,7 @@ def srgb_profile() -> bytes:
 
 def make_profile(primaries: Sequence[float], gamma: float | None, *, grey: bool = False) -> bytes:
     """A profile with these chromaticities; with no `gamma`, it has the curve of sRGB."""
-    curve = None
-    if gamma is None:
-        levels = np.linspace(0, 1, 1024, dtype=np.float32)
-        curve = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    curve = None if gamma else _linear(np.linspace(0, 1, 1024, dtype=np.float32))
     profile = imagecodecs.cms_profile(
         "gray" if grey else "rgb",
         whitepoint=primaries[:2],
@@ -54,7 +50,18 @@ def adobe_rgb_profile() -> bytes:
     return make_profile(_ADOBE_PRIMARIES, 563 / 256)
 
 
-def _transform(pixels: np.ndarray, source: bytes, target: bytes) -> np.ndarray:
+def _encoded(light: np.ndarray) -> np.ndarray:
+    return np.where(light <= 0.0031308, light * _TOE, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def _linear(levels: np.ndarray) -> np.ndarray:
+    return np.where(levels <= 0.04045, levels / _TOE, ((levels + 0.055) / 1.055) ** 2.4)
+
+
+def transform(
+    pixels: np.ndarray, source: bytes, target: bytes, intent: int = _RELATIVE_COLORIMETRIC
+) -> np.ndarray:
+    """`[h, w, c]` as float32 in the target's terms, unclipped."""
     result = imagecodecs.cms_transform(
         np.ascontiguousarray(pixels[..., 0] if model_of(source) == "gray" else pixels),
         source,
@@ -62,7 +69,7 @@ def _transform(pixels: np.ndarray, source: bytes, target: bytes) -> np.ndarray:
         colorspace=model_of(source),
         outcolorspace=model_of(target),
         outdtype=np.float32,
-        intent=_RELATIVE_COLORIMETRIC,
+        intent=intent,
     )
     return np.atleast_3d(result)
 
@@ -74,22 +81,29 @@ class Space:
     profile: bytes
 
     def to_srgb(self, pixels: np.ndarray) -> np.ndarray:
-        return _transform(pixels, self.profile, srgb_profile())
+        # Little CMS goes on below zero along the steep toe, where a vivid green has a red of -7 that would
+        # swamp any edit. The curve is mirrored instead.
+        srgb = transform(pixels, self.profile, srgb_profile())
+        outside = srgb < 0
+        srgb[outside] = -_encoded(-srgb[outside] / _TOE)
+        return srgb
 
     def from_srgb(self, pixels: np.ndarray) -> np.ndarray:
         if model_of(self.profile) == "gray":
             pixels = np.repeat(pixels @ LUMA.astype(np.float32)[:, None], 3, axis=2)
-        return _transform(pixels, srgb_profile(), self.profile)
+        pixels, outside = pixels.copy(), pixels < 0
+        pixels[outside] = -_TOE * _linear(-pixels[outside])
+        return transform(pixels, srgb_profile(), self.profile)
 
 
 @functools.lru_cache(maxsize=16)
 def _distance_from_srgb(profile: bytes) -> tuple[float, float]:
-    """The most that greys, and that muted colours, change on the way to sRGB."""
+    """How much greys change at most on the way to sRGB, and muted colours on average."""
     space = Space(profile)
     greys = float(np.abs(space.to_srgb(_GREYS) - _GREYS).max())
     if model_of(profile) == "gray":
         return greys, 0
-    return greys, float(np.abs(space.to_srgb(_COLOURS) - _COLOURS).max())
+    return greys, float(np.abs(space.to_srgb(_COLOURS) - _COLOURS).mean())
 
 
 def is_usable(profile: bytes, *, grey: bool) -> bool:
@@ -112,7 +126,7 @@ def editing_space(profile: bytes) -> Space | None:
     if not profile:
         return None
     greys, colours = _distance_from_srgb(profile)
-    return None if greys < 0.04 and colours < 0.2 else Space(profile)
+    return None if greys < 0.04 and colours < 0.035 else Space(profile)
 
 
 def can_return_to(profile: bytes) -> bool:
@@ -122,13 +136,3 @@ def can_return_to(profile: bytes) -> bool:
     except imagecodecs.CmsError:
         return False
     return True
-
-
-def to_srgb(pixels: np.ndarray, profile: bytes) -> np.ndarray:
-    """Integer pixels as sRGB of the same dtype and channels, clipped to its gamut."""
-    result = pixels.copy()
-    channels = pixels.shape[2] - has_alpha(pixels)
-    for band in bands(pixels):
-        srgb = Space(profile).to_srgb(to_unit(colour_of(pixels[band])))[..., :channels]
-        colour_of(result)[band] = np.rint(srgb.clip(0, 1) * white_level(pixels))
-    return result

@@ -2,13 +2,17 @@
 
 from typing import NamedTuple
 
+_ANY = 2**31 - 1
+
 
 class Format(NamedTuple):
     name: str  # for `--format`, and the name of its module in `codecs`
     label: str
     suffixes: tuple[str, ...]  # the usual one first
-    max_side: int = 2**31 - 1
+    max_side: int = _ANY
     max_bits: int = 8
+    holds: tuple[str, ...] = ()  # the fields of `Metadata` that are written
+    grey: bool = True
     alpha: bool = True
     animation: bool = False
     pages: bool = False
@@ -24,16 +28,27 @@ _RAW_SUFFIXES = (
     *(".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw"),
 )
 
-JPEG = Format("jpeg", "JPEG", (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"), max_side=65_500, alpha=False)
-PNG = Format("png", "PNG", (".png", ".apng"), max_side=1_000_000, max_bits=16, animation=True)
-TIFF = Format("tiff", "TIFF", (".tif", ".tiff"), max_bits=16, pages=True)
-WEBP = Format("webp", "WebP", (".webp",), max_side=16_383, animation=True)
-AVIF = Format("avif", "AVIF", (".avif",), max_side=32_768, max_bits=12, animation=True)
-JXL = Format("jxl", "JPEG XL", (".jxl",), max_bits=16, animation=True)
-HEIC = Format("heic", "HEIC", (".heic", ".heif", ".hif"), max_side=32_768, max_bits=12, pages=True)
-BMP = Format("bmp", "BMP", (".bmp",))
-GIF = Format("gif", "GIF", (".gif",), max_side=65_535, animation=True)
-PNM = Format("pnm", "PNM", (".pnm", ".ppm", ".pgm", ".pbm"), max_bits=16, alpha=False)
+_BASIC = ("icc", "exif", "xmp")
+_ALL = (*_BASIC, "photoshop", "dpi", "comments")
+
+JPEG = Format(
+    "jpeg",
+    "JPEG",
+    (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
+    65_500,
+    8,
+    (*_ALL, "extended_xmp"),
+    alpha=False,
+)
+PNG = Format("png", "PNG", (".png", ".apng"), 1_000_000, 16, _ALL, animation=True)
+TIFF = Format("tiff", "TIFF", (".tif", ".tiff"), _ANY, 16, (*_BASIC, "photoshop", "dpi"), pages=True)
+WEBP = Format("webp", "WebP", (".webp",), 16_383, 8, _BASIC, grey=False, animation=True)
+AVIF = Format("avif", "AVIF", (".avif",), 32_768, 12, _BASIC, animation=True)
+JXL = Format("jxl", "JPEG XL", (".jxl",), 2**30, 16, _BASIC, animation=True)
+HEIC = Format("heic", "HEIC", (".heic", ".heif", ".hif"), 32_768, 12, _BASIC, pages=True)
+BMP = Format("bmp", "BMP", (".bmp",), _ANY, 8, ("dpi",))
+GIF = Format("gif", "GIF", (".gif",), 65_535, 8, ("xmp", "comments"), animation=True)
+PNM = Format("pnm", "PNM", (".pnm", ".ppm", ".pgm", ".pbm"), _ANY, 16, ("comments",), alpha=False)
 RAW = Format("raw", "camera raw", _RAW_SUFFIXES, writable=False)
 
 FORMATS = (JPEG, PNG, TIFF, WEBP, AVIF, JXL, HEIC, BMP, GIF, PNM, RAW)

@@ -1,16 +1,21 @@
-"""Which format a file is in. Its content decides, never its name."""
+"""Which format a file is in. Its content decides."""
 
 import re
+from typing import TypeVar
 
 from hdrcli.errors import ImageError
 from hdrcli.files import formats
 from hdrcli.files.codecs import high_dynamic_range
 from hdrcli.files.formats import Format
+from hdrcli.files.metadata.ifd import Tiff
+
+_T = TypeVar("_T")
 
 _SIGNATURES = {
     rb"\xff\xd8\xff": formats.JPEG,
     rb"\x89PNG\r\n\x1a\n": formats.PNG,
-    rb"II\*\0....CR|IIR[OS]|MMOR|IIU\0|FUJIFILM|\0MRM|II\x1a\0\0\0HEAPCCDR|....ftypcrx ": formats.RAW,
+    rb"II\*\0....CR|(?:II\*\0|MM\0\*)....(?:IIII|MMMM)|IIR[OS]|MMOR": formats.RAW,
+    rb"IIU\0|FUJIFILM|\0MRM|II\x1a\0\0\0HEAPCCDR|....ftypcrx ": formats.RAW,
     rb"II[*+]\0|MM\0[*+]": formats.TIFF,
     rb"RIFF....WEBP": formats.WEBP,
     rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n": formats.JXL,
@@ -35,17 +40,44 @@ _UNSUPPORTED = {
 }
 
 
-def identify(data: bytes) -> Format | None:
-    """Refuses by name what is known and not supported. Many raw formats pass for TIFF, or for nothing."""
+_COMPRESSION, _PHOTOMETRIC, _MAKE, _SUB_IFDS, _DNG_VERSION = 259, 262, 271, 330, 50706
+_SENSOR_PHOTOMETRICS = (32803, 34892)
+_MAKER_COMPRESSIONS = (32767, 32769, 32770, 32772, 34713, 65000, 65535)
+
+
+def identify(data: bytes, suffix: str = "") -> Format:
+    """Refuses by name what is known and not supported.
+
+    The suffix counts only for those raw files that have no mark of their own, or pass for a TIFF.
+    """
     if not data:
         raise ImageError("the file is empty")
-    for signature, format in _SIGNATURES.items():
-        if re.match(signature, data[:256], re.DOTALL):
-            return format
-    for signature, kind in _HIGH_DYNAMIC_RANGE.items():
-        if re.match(signature, data[:256]):
-            raise high_dynamic_range(kind)
-    for signature, kind in _UNSUPPORTED.items():
-        if re.match(signature, data[:256]):
-            raise ImageError(f"{kind} files are not supported; export a TIFF, PNG or JPEG first")
-    return None
+    named_raw = formats.format_of_suffix(suffix) == formats.RAW
+    if format := _look_up(_SIGNATURES, data):
+        return formats.RAW if format == formats.TIFF and _holds_sensor_data(data, named_raw) else format
+    if kind := _look_up(_HIGH_DYNAMIC_RANGE, data):
+        raise high_dynamic_range(kind)
+    if kind := _look_up(_UNSUPPORTED, data):
+        raise ImageError(f"{kind} files are not supported; export a TIFF, PNG or JPEG first")
+    if named_raw:
+        return formats.RAW
+    raise ImageError("it is not an image in a format that hdrcli reads")
+
+
+def _look_up(signatures: dict[bytes, _T], data: bytes) -> _T | None:
+    return next((kind for mark, kind in signatures.items() if re.match(mark, data[:256], re.DOTALL)), None)
+
+
+def _holds_sensor_data(data: bytes, named_raw: bool) -> bool:
+    """Read as a TIFF, a raw file gives its small preview."""
+    if len(data) < 16:
+        return False
+    tiff = Tiff(data)
+    main = tiff.read(tiff.first)
+    directories = [main, *map(tiff.read, (tiff.next(tiff.first), *tiff.numbers(main.get(_SUB_IFDS))[:16]))]
+    return (
+        _DNG_VERSION in main
+        or (named_raw and _MAKE in main)
+        or any(tiff.number(directory, _PHOTOMETRIC) in _SENSOR_PHOTOMETRICS for directory in directories)
+        or any(tiff.number(directory, _COMPRESSION) in _MAKER_COMPRESSIONS for directory in directories)
+    )

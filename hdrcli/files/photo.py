@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from hdrcli.files.formats import Format
 
 # A decoder calls this once with the pixels of all frames, before it takes memory for them. It may raise.
 Admit = Callable[[int], None]
+Warn = Callable[[str], None]
 
 
 class Block(NamedTuple):
@@ -68,7 +69,7 @@ class Photo:
     animation: Animation | None = None  # without it, several frames are pages
     later_pages: tuple[Metadata, ...] = ()  # where each page has metadata of its own
     warnings: tuple[str, ...] = ()
-    orientation: int = 1  # EXIF's code for the turn that the frames still need; 1 after `read_photo`
+    turned: bool = False  # the frames are upright already, whatever the metadata says
 
     @property
     def animated(self) -> bool:
@@ -78,3 +79,25 @@ class Photo:
     def space(self) -> colour.Space | None:
         """The way to sRGB and back, if the pixels are too far from sRGB to be edited as they are."""
         return colour.editing_space(self.metadata.profile)
+
+    def pages(self) -> list[Photo]:
+        """A photo for each page. An animation is one page."""
+        if self.animation:
+            return [self]
+        metadata = [self.metadata, *(self.later_pages or [self.metadata] * (len(self.frames) - 1))]
+        return [
+            replace(self, frames=[frame], metadata=own, later_pages=())
+            for frame, own in zip(self.frames, metadata, strict=True)
+        ]
+
+    @staticmethod
+    def of_pages(pages: list[Photo]) -> Photo:
+        return replace(
+            pages[0],
+            frames=[frame for page in pages for frame in page.frames],
+            later_pages=tuple(page.metadata for page in pages[1:]),
+            warnings=tuple(dict.fromkeys(warning for page in pages for warning in page.warnings)),
+        )
+
+    def with_warning(self, warning: str) -> Photo:
+        return replace(self, warnings=(*self.warnings, warning))

@@ -1,4 +1,4 @@
-"""From a file to a `Photo`. Errors and warnings give the cause; the caller knows, and adds, the file's name."""
+"""From a file to a `Photo`. Errors and warnings give the cause; the caller adds the file's name."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from hdrcli.errors import HdrcliError, ImageError
-from hdrcli.files import colour, formats
-from hdrcli.files.codecs import codec_of
+from hdrcli.files import colour, srgb
+from hdrcli.files.codecs import cicp, codec_of, one_line
 from hdrcli.files.identify import identify
 from hdrcli.files.metadata import exif, xmp
 from hdrcli.files.photo import Photo
@@ -29,19 +29,18 @@ def read_photo(
             reserve(pixel_count)
 
     try:
-        data = source if isinstance(source, bytes) else source.read_bytes()
+        data, suffix = (source, "") if isinstance(source, bytes) else (source.read_bytes(), source.suffix)
     except OSError as error:
         raise ImageError(f"cannot read it: {error.strerror or error}") from error
-    format = identify(data)
-    if format is None:
-        raise ImageError("it is not an image in a format that hdrcli reads")
+    format = identify(data, suffix)
+    codec = codec_of(format)
     try:
-        return _settled(codec_of(format).decode(data, admit))
+        pages = [_upright(_checked(page)) for page in codec.decode(data, admit).pages()]
     except (HdrcliError, MemoryError):
         raise
     except Exception as error:  # each library fails in ways of its own
-        cause = " ".join(str(error).split()) or type(error).__name__
-        raise ImageError(f"the {format.label} file is damaged or truncated ({cause})") from error
+        raise ImageError(f"the {format.label} file is damaged or truncated ({one_line(error)})") from error
+    return Photo.of_pages(_editable(pages))
 
 
 def read_srgb(path: Path) -> np.ndarray:
@@ -50,24 +49,46 @@ def read_srgb(path: Path) -> np.ndarray:
         photo = read_photo(path)
     except ImageError as error:
         raise ImageError(f"{path}: {error}") from error
-    pixels = photo.frames[0]
-    if not colour.is_srgb(photo.metadata.profile):
-        pixels = colour.to_srgb(pixels, photo.metadata.profile)
+    pixels = srgb.from_profile(replace(photo, frames=photo.frames[:1])).frames[0]
     return as_rgb(on_white(pixels) if has_alpha(pixels) else pixels)
 
 
-def _settled(photo: Photo) -> Photo:
-    """What every decoder's result needs."""
-    metadata, warnings = photo.metadata, list(photo.warnings)
+def _checked(page: Photo) -> Photo:
+    """With only such EXIF and profile as can be read."""
+    metadata, grey = page.metadata, is_grey(page.frames[0])
     if metadata.exif and not exif.is_readable(metadata.exif):
         metadata = replace(metadata, exif=b"")
-        warnings.append("its EXIF is damaged, and was left out")
-    grey = is_grey(photo.frames[0])
+        page = page.with_warning("its EXIF is damaged, and was left out")
     if metadata.icc and not colour.is_usable(metadata.icc, grey=grey):
         metadata = replace(metadata, icc=b"")
-        warnings.append("its colour profile is damaged or is for other pixels, and was left out")
+        page = page.with_warning("its colour profile is damaged or is for other pixels, and was left out")
     if metadata.exif and not metadata.profile and not grey and exif.declares_adobe_rgb(metadata.exif):
         metadata = replace(metadata, implied_icc=colour.adobe_rgb_profile())
-    orientation = exif.orientation(metadata.exif) or 1
-    frames = [upright(frame, orientation) for frame in photo.frames]
-    return replace(photo, frames=frames, metadata=metadata, warnings=tuple(warnings))
+    if colour.editing_space(metadata.icc):
+        cicp.refuse_hdr_profile(metadata.icc)
+    return replace(page, metadata=metadata)
+
+
+def _upright(page: Photo) -> Photo:
+    metadata = page.metadata
+    orientation = 1 if page.turned else exif.orientation(metadata.exif) or xmp.orientation(metadata.xmp) or 1
+    if orientation >= 5 and metadata.dpi:
+        metadata = replace(metadata, dpi=metadata.dpi[::-1])
+    frames = [upright(frame, orientation) for frame in page.frames]
+    return replace(page, frames=frames, metadata=metadata, turned=True)
+
+
+def _editable(pages: list[Photo]) -> list[Photo]:
+    """One `Photo.space` must serve every page, there and back."""
+    mixed = len({page.space for page in pages}) > 1
+    cause = (
+        "its pages have different colour profiles"
+        if mixed
+        else "its colour profile has no way back from sRGB"
+    )
+    return [
+        srgb.from_profile(page).with_warning(f"{cause}, so it was converted to sRGB")
+        if page.space and (mixed or not colour.can_return_to(page.metadata.profile))
+        else page
+        for page in pages
+    ]

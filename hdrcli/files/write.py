@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 
 from hdrcli.arrays import white_level
-from hdrcli.files.codecs import codec_of
+from hdrcli.errors import HdrcliError, ImageError
+from hdrcli.files import colour, srgb
+from hdrcli.files.codecs import codec_of, one_line
 from hdrcli.files.formats import Format
-from hdrcli.files.metadata import exif, photoshop, xmp
-from hdrcli.files.photo import Metadata, Photo
-from hdrcli.files.pixels import has_alpha, on_white, rescaled
+from hdrcli.files.metadata import refresh
+from hdrcli.files.photo import DEFAULT_QUALITY, Coding, Photo, Warn
+from hdrcli.files.pixels import as_rgb, has_alpha, is_grey, on_white, rescaled
 
 
 @dataclass(frozen=True)
@@ -19,20 +21,71 @@ class WriteOptions:
 
 
 def encode_photo(photo: Photo, format: Format, options: WriteOptions) -> tuple[bytes, list[str]]:
-    pixels, metadata = photo.frames[0], photo.metadata
-    if has_alpha(pixels) and not format.alpha:
-        pixels = on_white(pixels)
-    if format.max_bits == 8:
-        pixels = rescaled(pixels, white_level(pixels), 255)
-    height, width = pixels.shape[:2]
-    metadata = replace(
-        metadata,
-        exif=metadata.exif and exif.refreshed(metadata.exif, width, height, lambda room: b""),
-        xmp=xmp.refreshed(metadata.xmp, width, height),
-        photoshop=photoshop.refreshed(metadata.photoshop),
-        blocks=metadata.blocks if format == photo.format else (),
-    )
-    if options.strip:
-        metadata = Metadata(icc=metadata.profile)
-    coding = replace(photo.coding, quality=options.quality or photo.coding.quality)
-    return codec_of(format).encode(replace(photo, frames=[pixels], metadata=metadata, coding=coding)), []
+    """The file's bytes, and warnings to add to those of reading."""
+    _check_fits(photo, format)
+    codec = codec_of(format)
+    warnings: list[str] = []
+    if photo.animation and not format.animation:
+        photo = replace(photo, animation=None)
+        warnings.append(f"{format.label} holds the frames as pages, without their timing")
+    try:
+        pages = [_fitted(page, format, options, warnings.append) for page in photo.pages()]
+        data = codec.encode(Photo.of_pages(pages), warnings.append)
+    except (HdrcliError, MemoryError):
+        raise
+    except Exception as error:  # each library fails in ways of its own
+        raise ImageError(
+            f"cannot write it as {format.label} ({one_line(error)}); try another --format"
+        ) from error
+    return data, list(dict.fromkeys(warnings))
+
+
+def _check_fits(photo: Photo, format: Format) -> None:
+    if not format.writable:
+        raise ImageError(f"{format.label} files cannot be written; choose another --format")
+    count = len(photo.frames)
+    if count > 1 and not (format.pages or (format.animation and photo.animation)):
+        unit, better = ("frames", "webp") if photo.animation else ("pages", "tiff")
+        raise ImageError(f"{format.label} cannot hold its {count} {unit}; use --format {better}")
+    side = max(max(frame.shape[:2]) for frame in photo.frames)
+    if side > format.max_side:
+        raise ImageError(
+            f"{format.label} holds at most {format.max_side:,} pixels a side, and this picture has {side:,}; "
+            "use --max-size or --format tiff"
+        )
+
+
+def _fitted(page: Photo, format: Format, options: WriteOptions, warn: Warn) -> Photo:
+    """A page with only such pixels and metadata as the format's encoder takes."""
+    widened = is_grey(page.frames[0]) and not format.grey
+    if widened or "icc" not in format.holds:
+        if not colour.is_srgb(page.metadata.profile):
+            warn(f"{format.label} cannot keep its colour profile, so it was converted to sRGB")
+        page = srgb.from_profile(page)
+        page = replace(page, metadata=replace(page.metadata, icc=b"", implied_icc=b""))
+
+    frames = [as_rgb(frame) for frame in page.frames] if widened else page.frames
+    if has_alpha(frames[0]) and not format.alpha:
+        frames = [on_white(frame) for frame in frames]
+        warn(f"{format.label} has no transparency, so the picture was laid on white")
+    coding = _coding(page, format, options, warn)
+    frames = [rescaled(frame, white_level(frame), 255 if coding.bits == 8 else 65_535) for frame in frames]
+
+    metadata = refresh.stripped(page.metadata) if options.strip else page.metadata
+    metadata = refresh.refreshed(metadata, frames[0], strip_gps=options.strip_gps, warn=warn)
+    metadata = refresh.moved(metadata, page.format, format, warn)
+    return replace(page, frames=frames, format=format, metadata=metadata, coding=coding)
+
+
+def _coding(page: Photo, format: Format, options: WriteOptions, warn: Warn) -> Coding:
+    old = page.coding
+    present = 8 if page.frames[0].itemsize == 1 else old.bits if old.bits > 8 else 16
+    wanted = options.depth or present
+    # Nobody expects all the bits of a raw file in its JPEG.
+    if wanted > format.max_bits and (page.format.writable or options.depth):
+        warn(f"{format.label} is written with {format.max_bits} bits a sample, not {wanted}")
+    if format == page.format:
+        quality, hints = old.quality, old.hints
+    else:  # one codec's scale of quality says little of another's
+        quality, hints = DEFAULT_QUALITY if old.quality else None, {}
+    return Coding(options.quality or quality, min(wanted, format.max_bits), old.subsampling, hints)

@@ -1,7 +1,7 @@
 """A module for each format, named after it and loaded when first needed.
 
-`decode(data, admit)` gives a `Photo`, and `encode(photo)` the bytes of a photo that `write` has fitted to the
-format. `holds(photo)` names the fields of `Metadata` that the encoder would store.
+`decode(data, admit)` gives a `Photo`, and `encode(photo, warn)` the bytes of a photo that `write` has fitted
+to the format.
 """
 
 import importlib
@@ -36,3 +36,14 @@ def high_dynamic_range(kind: str) -> ImageError:
 def left_out(*parts: str) -> tuple[str, ...]:
     """The warning, if one is due, for parts of a file that are not its main picture."""
     return (f"only the main picture is kept; left out: {', '.join(dict.fromkeys(parts))}",) if parts else ()
+
+
+def silence(library: str) -> None:
+    """Keeps a library's log off standard error: its faults arrive as exceptions too."""
+    import logging
+
+    logging.getLogger(library).addHandler(logging.NullHandler())
+
+
+def one_line(error: Exception) -> str:
+    return " ".join(str(error).split()) or type(error).__name__

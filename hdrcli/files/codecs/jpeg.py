@@ -8,19 +8,16 @@ import imagecodecs
 import numpy as np
 
 from hdrcli.errors import ImageError
+from hdrcli.files import srgb
 from hdrcli.files.codecs import jpeg_segments, left_out, truncated
 from hdrcli.files.codecs.jpeg_segments import DHT, DQT, Segment
 from hdrcli.files.formats import JPEG
-from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Photo
+from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Photo, Warn
 from hdrcli.files.pixels import is_grey, rescaled, squeezed
 
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {DHT, 0xC8, 0xCC}
 _PROGRESSIVE = (0xC2, 0xCA)
 _SUBSAMPLINGS = {(1, 1): "444", (2, 1): "422", (2, 2): "420", (4, 1): "411", (1, 2): "440"}
-
-
-def holds(photo: Photo) -> set[str]:
-    return {"icc", "exif", "xmp", "extended_xmp", "photoshop", "dpi", "comments"}
 
 
 def decode(data: bytes, admit: Admit) -> Photo:
@@ -36,9 +33,8 @@ def decode(data: bytes, admit: Admit) -> Photo:
     if channels == 4:
         from hdrcli.files.codecs import pillow
 
-        image = pillow.opened(data, "Jpeg")
-        photo = Photo([], JPEG, metadata, replace(coding, hints={}), warnings=warnings)
-        return pillow.converted_to_srgb(photo, image)
+        inks = np.asarray(pillow.opened(data, "JPEG"))  # Pillow knows Adobe's inverted inks
+        return srgb.from_cmyk(Photo([inks], JPEG, metadata, replace(coding, hints={}), warnings=warnings))
     pixels = np.atleast_3d(imagecodecs.jpeg8_decode(data))
     if _ran_dry(data, end, pixels, bits):
         raise truncated(JPEG)
@@ -112,7 +108,7 @@ def compress(pixels: np.ndarray, coding: Coding) -> bytes | bytearray:
     )
 
 
-def encode(photo: Photo) -> bytes:
+def encode(photo: Photo, warn: Warn) -> bytes:
     bare = compress(photo.frames[0], photo.coding)
     tables, scan = jpeg_segments.header(bytes(bare[:4096]))
     segments = [

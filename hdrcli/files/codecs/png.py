@@ -1,30 +1,96 @@
-"""PNG, through imagecodecs, since Pillow cuts 16-bit colour to 8 bits."""
+"""PNG and its animations, through imagecodecs, since Pillow cuts 16-bit colour to 8 bits."""
 
 import struct
+from fractions import Fraction
 
 import imagecodecs
 import numpy as np
 
-from hdrcli.files.codecs import png_chunks
+from hdrcli.arrays import to_unit, white_level
+from hdrcli.files.codecs import png_chunks, silence, truncated
+from hdrcli.files.codecs.png_chunks import Chunk
 from hdrcli.files.formats import PNG
-from hdrcli.files.photo import Admit, Coding, Photo
-from hdrcli.files.pixels import squeezed
+from hdrcli.files.photo import Admit, Animation, Coding, Photo, Warn
+from hdrcli.files.pixels import has_alpha, squeezed
 
+silence("imagecodecs")
 
-def holds(photo: Photo) -> set[str]:
-    return {"icc", "exif", "xmp", "photoshop", "dpi", "comments"}
+# Sequence number, width, height, left, top, delay as a fraction of seconds, disposal, blending.
+_FRAME_CONTROL = struct.Struct(">5I2H2B")
+_DISPOSE_TO_CLEAR, _DISPOSE_TO_PREVIOUS = 1, 2
 
 
 def decode(data: bytes, admit: Admit) -> Photo:
     width, height, bits, colour_type = struct.unpack_from(">IIBB", data, 16)
-    admit(width * height)
     chunks = png_chunks.split(data)
+    control = next((body for kind, body in chunks if kind == b"acTL"), None)
+    frame_count = sum(kind == b"fcTL" for kind, _ in chunks) if control else 0
+    admit(width * height * max(1, frame_count))
     metadata, warnings = png_chunks.read_metadata(chunks, grey=not colour_type & 2)
-    essential = [chunk for chunk in chunks if chunk[0][:1].isupper() or chunk[0] == b"tRNS"]
-    pixels = np.atleast_3d(imagecodecs.png_decode(png_chunks.join(essential)))
-    return Photo([pixels], PNG, metadata, Coding(bits=max(bits, 8)), warnings=warnings)
+    if control and frame_count:
+        promised, plays = struct.unpack(">II", control)
+        if frame_count < promised:
+            raise truncated(PNG)
+        frames, durations = _played(chunks, width, height)
+        animation = Animation(durations, plays) if frames[1:] else None
+    else:
+        frames, animation = [np.atleast_3d(imagecodecs.png_decode(data))], None
+    return Photo(frames, PNG, metadata, Coding(bits=max(bits, 8)), animation, warnings=warnings)
 
 
-def encode(photo: Photo) -> bytes:
-    header, *rest = png_chunks.split(imagecodecs.png_encode(squeezed(photo.frames[0])))
-    return png_chunks.join([header, *png_chunks.write_metadata(photo.metadata), *rest])
+def _played(chunks: list[Chunk], width: int, height: int) -> tuple[list[np.ndarray], list[float]]:
+    """Each frame is a PNG of part of the canvas, laid on what the one before has left."""
+    header = bytes(chunks[0][1][8:])
+    palette = [chunk for chunk in chunks if chunk[0] in (b"PLTE", b"tRNS")]
+    parts: list[tuple[tuple[int, ...], list[Chunk]]] = []
+    for kind, body in chunks:
+        if kind == b"fcTL":
+            parts.append((_FRAME_CONTROL.unpack(body), []))
+        elif parts and kind in (b"IDAT", b"fdAT"):
+            parts[-1][1].append((b"IDAT", body[4:] if kind == b"fdAT" else body))
+
+    frames: list[np.ndarray] = []
+    durations = []
+    for (_, columns, rows, left, top, ticks, rate, disposal, blending), data in parts:
+        if left + columns > width or top + rows > height:
+            raise ValueError("a frame lies outside the picture")
+        file = png_chunks.join([(b"IHDR", struct.pack(">II", columns, rows) + header), *palette, *data])
+        patch = np.atleast_3d(imagecodecs.png_decode(file))
+        if not frames:
+            canvas = np.zeros((height, width, patch.shape[2]), patch.dtype)
+        frame, area = canvas.copy(), np.s_[top : top + rows, left : left + columns]
+        frame[area] = _over(patch, frame[area]) if blending and has_alpha(patch) else patch
+        frames.append(frame)
+        durations.append(1000 * ticks / (rate or 100))
+        if disposal != _DISPOSE_TO_PREVIOUS:
+            canvas = frame.copy()
+        if disposal == _DISPOSE_TO_CLEAR:
+            canvas[area] = 0
+    return frames, durations
+
+
+def _over(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    cover = to_unit(top[..., -1:])
+    showing = to_unit(bottom[..., -1:]) * (1 - cover)
+    alpha = cover + showing
+    colour = (top[..., :-1] * cover + bottom[..., :-1] * showing) / alpha.clip(min=1e-9)
+    return np.rint(np.dstack([colour, alpha * white_level(top)]))
+
+
+def encode(photo: Photo, warn: Warn) -> bytes:
+    files = [png_chunks.split(imagecodecs.png_encode(squeezed(frame))) for frame in photo.frames]
+    chunks = [files[0][0], *png_chunks.write_metadata(photo.metadata)]
+    if not photo.animation:
+        return png_chunks.join(chunks + files[0][1:])
+
+    chunks.append((b"acTL", struct.pack(">II", len(files), photo.animation.plays)))
+    height, width = photo.frames[0].shape[:2]
+    for index, (file, duration) in enumerate(zip(files, photo.animation.durations, strict=True)):
+        seconds = min(duration / 1000, 65_535)
+        delay = Fraction(seconds).limit_denominator(int(65_535 / max(1, seconds))).as_integer_ratio()
+        chunks.append(
+            (b"fcTL", _FRAME_CONTROL.pack(max(0, 2 * index - 1), width, height, 0, 0, *delay, 0, 0))
+        )
+        data = b"".join(body for kind, body in file if kind == b"IDAT")
+        chunks.append((b"fdAT", (2 * index).to_bytes(4) + data) if index else (b"IDAT", data))
+    return png_chunks.join(chunks)

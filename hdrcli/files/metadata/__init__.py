@@ -1,1 +1,1 @@
-"""The kinds of metadata that several formats hold. Each module takes bytes and gives bytes."""
+"""The kinds of metadata that several formats hold."""

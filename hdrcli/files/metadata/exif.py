@@ -80,6 +80,13 @@ def as_srgb(exif: bytes) -> bytes:
     return bytes(tiff.data)
 
 
+def without_orientation(exif: bytes) -> bytes:
+    """Pillow's AVIF writer rebuilds EXIF that has this tag, and breaks the maker note."""
+    tiff = EditableTiff(exif)
+    tiff.remove(tiff.first, (ORIENTATION,))
+    return bytes(tiff.data)
+
+
 def without_gps(exif: bytes) -> bytes:
     tiff = EditableTiff(exif)
     main = tiff.first

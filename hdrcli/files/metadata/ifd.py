@@ -11,9 +11,23 @@ BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED = 1, 2, 3, 4, 5, 7
 
 # A type's `struct` code, and how many numbers make one value.
 _TYPES = {
-    **{BYTE: ("B", 1), ASCII: ("B", 1), SHORT: ("H", 1), LONG: ("I", 1), RATIONAL: ("I", 2), 6: ("b", 1)},
-    **{UNDEFINED: ("B", 1), 8: ("h", 1), 9: ("i", 1), 10: ("i", 2), 11: ("f", 1), 12: ("d", 1), 13: ("I", 1)},
-    **{16: ("Q", 1), 17: ("q", 1), 18: ("Q", 1), 129: ("B", 1)},
+    BYTE: ("B", 1),
+    ASCII: ("B", 1),
+    SHORT: ("H", 1),
+    LONG: ("I", 1),
+    RATIONAL: ("I", 2),
+    6: ("b", 1),
+    UNDEFINED: ("B", 1),
+    8: ("h", 1),
+    9: ("i", 1),
+    10: ("i", 2),
+    11: ("f", 1),
+    12: ("d", 1),
+    13: ("I", 1),
+    16: ("Q", 1),
+    17: ("q", 1),
+    18: ("Q", 1),
+    129: ("B", 1),
 }
 
 
@@ -61,6 +75,12 @@ class Tiff:
             if 0 < link <= len(self.data) - self._offset.size
             else 0
         )
+
+    def is_cut(self, offset: int) -> bool:
+        """Whether the data ends before this directory or one of its values does."""
+        entries = self.entries(offset)
+        ends = (sum(self.entry(at)[3:]) for at in entries)
+        return not entries or entries.stop + self._offset.size > len(self.data) or max(ends) > len(self.data)
 
     def entry(self, at: int) -> tuple[int, int, int, int, int]:
         """Tag, type, length, and the position and size of the value."""

@@ -75,8 +75,11 @@ def orientation(packet: bytes) -> int:
 def refreshed(packet: bytes, width: int, height: int) -> bytes:
     """True of an upright picture of this size, and with no trace of the old one."""
     values = {
-        **{(_TIFF, "Orientation"): 1, (_TIFF, "ImageWidth"): width, (_TIFF, "ImageLength"): height},
-        **{(_EXIF, "PixelXDimension"): width, (_EXIF, "PixelYDimension"): height},
+        (_TIFF, "Orientation"): 1,
+        (_TIFF, "ImageWidth"): width,
+        (_TIFF, "ImageLength"): height,
+        (_EXIF, "PixelXDimension"): width,
+        (_EXIF, "PixelYDimension"): height,
     }
     if not re.search(b"|".join([_STALE_HINT, *(name.encode() for _, name in values)]), packet):
         return packet

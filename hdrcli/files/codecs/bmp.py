@@ -1,0 +1,33 @@
+"""BMP: read by Pillow, and written by imagecodecs, whose header declares alpha."""
+
+import struct
+
+import imagecodecs
+import numpy as np
+
+from hdrcli.files.codecs import pillow
+from hdrcli.files.formats import BMP
+from hdrcli.files.photo import Admit, Metadata, Photo, Warn
+from hdrcli.files.pixels import as_rgb, has_alpha, squeezed
+
+_INFO = 14  # where the second header starts
+_RESOLUTION, _SPACE, _PROFILE = _INFO + 24, _INFO + 56, _INFO + 112
+
+
+def decode(data: bytes, admit: Admit) -> Photo:
+    image = pillow.opened(data, "BMP")
+    admit(image.width * image.height)
+    icc = b""
+    if data[_INFO] == 124 and data[_SPACE : _SPACE + 4] == b"DEBM":
+        start, size = struct.unpack_from("<II", data, _PROFILE)
+        icc = data[_INFO + start : _INFO + start + size]
+    dpi = image.info.get("dpi", (0, 0))
+    return Photo([pillow.pixels_of(image)], BMP, Metadata(icc=icc, dpi=dpi if min(dpi) > 0 else None))
+
+
+def encode(photo: Photo, warn: Warn) -> bytes:
+    pixels = photo.frames[0]
+    data = bytearray(imagecodecs.bmp_encode(squeezed(as_rgb(pixels) if has_alpha(pixels) else pixels)))
+    per_metre = np.rint(np.divide(photo.metadata.dpi or (0, 0), 0.0254)).clip(max=2**31 - 1).astype(int)
+    struct.pack_into("<II", data, _RESOLUTION, *per_metre)
+    return bytes(data)

@@ -1,0 +1,104 @@
+"""GIF, through Pillow."""
+
+import struct
+from collections.abc import Iterator
+
+import numpy as np
+from PIL import Image
+
+from hdrcli.files.codecs import pillow, truncated
+from hdrcli.files.formats import GIF
+from hdrcli.files.photo import Admit, Animation, Coding, Metadata, Photo, Warn
+from hdrcli.files.pixels import as_grey, as_rgb, has_alpha
+
+_COMMENT, _CONTROL, _ICC, _XMP = b"!\xfe", b"!\xf9", b"!\xff\x0bICCRGBG1012", b"!\xff\x0bXMP DataXMP"
+# XMP is stored as it is; this ramp after it brings a reader that takes it for sub-blocks safely to its end.
+_XMP_END = bytes([1, *range(255, -1, -1), 0])
+_CLEAR = 255  # the palette index of transparent pixels
+
+
+def _palette_size(flags: int) -> int:
+    return 6 << (flags & 7) if flags & 0x80 else 0
+
+
+def _blocks(data: bytes) -> Iterator[tuple[bytes, list[bytes]]]:
+    """Each frame and extension, whole and as its sub-blocks. Pillow does not notice a missing end."""
+    at = 13 + _palette_size(data[10])
+    try:
+        while data[at] != ord(";"):
+            start, parts = at, []
+            if data[at] not in b",!":  # padding
+                at += 1
+                continue
+            at += 2 if data[at] == ord("!") else 11 + _palette_size(data[at + 9])
+            while data[at]:
+                parts.append(data[at + 1 : (at := at + 1 + data[at])])
+            at += 1
+            yield data[start:at], parts
+    except IndexError:
+        raise truncated(GIF) from None
+
+
+def decode(data: bytes, admit: Admit) -> Photo:
+    blocks = list(_blocks(data))
+    # Pillow widens the canvas for a frame that juts out of it.
+    boxes = [struct.unpack_from("<4H", block, 1) for block, _ in blocks if block.startswith(b",")]
+    width, height = struct.unpack_from("<2H", data, 6)
+    width, height = (
+        max(width, *(x + w for x, _, w, _ in boxes)),
+        max(height, *(y + h for _, y, _, h in boxes)),
+    )
+    admit(width * height * len(boxes))
+
+    image = pillow.opened(data, "GIF")
+    # The count is of repeats after the first play.
+    plays = 1 if (repeats := image.info.get("loop")) is None else repeats and repeats + 1
+    grey = image.mode == "L"
+    frames, durations = pillow.frames_of(image, "RGBA")
+    frames = [
+        np.pad(frame, ((0, height - len(frame)), (0, width - frame.shape[1]), (0, 0))) for frame in frames
+    ]
+    declared = any(block.startswith(_CONTROL) and block[3] & 1 for block, _ in blocks)
+    if not declared and all(frame[..., 3].all() for frame in frames):
+        frames = [frame[..., :3] for frame in frames]
+    if grey and all((frame[..., 1:3] == frame[..., :1]).all() for frame in frames):
+        frames = [as_grey(frame) for frame in frames]
+    metadata = Metadata(
+        icc=next((b"".join(parts[1:]) for block, parts in blocks if block.startswith(_ICC)), b""),
+        xmp=next((block[len(_XMP) : -len(_XMP_END)] for block, _ in blocks if block.startswith(_XMP)), b""),
+        comments=tuple(b"".join(parts) for block, parts in blocks if block.startswith(_COMMENT)),
+    )
+    return Photo(frames, GIF, metadata, Coding(), Animation(durations, plays) if frames[1:] else None)
+
+
+def _indexed(pixels: np.ndarray, warn: Warn) -> Image.Image:
+    rgb, room = as_rgb(pixels)[..., :3].copy(), 256 - has_alpha(pixels)
+    if has_alpha(pixels):
+        clear = pixels[..., -1] < 128
+        if (pixels[..., -1] % 255).any():
+            warn("GIF has no partial transparency, so each pixel became clear or opaque")
+        rgb[clear] = rgb[np.unravel_index(clear.argmin(), clear.shape)]  # hidden colours need no place
+    image = Image.fromarray(rgb)
+    if image.getcolors(room) is None:
+        warn("GIF holds 256 colours a frame, so the colours were reduced")
+    image = image.quantize(room)
+    if has_alpha(pixels):
+        image.putpalette(bytes(image.getpalette() or ()).ljust(768, b"\0"))
+        image.paste(_CLEAR, mask=Image.fromarray(clear))
+        image.info["transparency"] = _CLEAR
+    return image
+
+
+def encode(photo: Photo, warn: Warn) -> bytes:
+    options: dict[str, object] = {"comment": b"\n".join(photo.metadata.comments)}
+    if photo.animation:
+        durations, plays = photo.animation
+        options["duration"] = [round(duration, -1) for duration in durations]
+        see_through = any(has_alpha(frame) and frame[..., -1].min() < 128 for frame in photo.frames)
+        options["disposal"] = 2 if see_through else 1  # clear the canvas, or draw over it
+        if plays != 1:
+            options["loop"] = min(max(plays - 1, 0), 2**16 - 1)
+    data = pillow.saved([_indexed(frame, warn) for frame in photo.frames], "GIF", **options)
+    if packet := photo.metadata.xmp.replace(b"\0", b""):
+        return b"GIF89a" + data[6:-1] + _XMP + packet + _XMP_END + b";"
+    return data

@@ -1,0 +1,140 @@
+"""TIFF, through imageio's tifffile plugin. The plugin is named: left to guess, imageio may take Pillow."""
+
+from dataclasses import replace
+from typing import Any
+
+import imageio.v3 as iio
+import numpy as np
+
+from hdrcli.arrays import white_level
+from hdrcli.errors import ImageError
+from hdrcli.files import srgb
+from hdrcli.files.codecs import high_dynamic_range, left_out, silence, tiff_tags, truncated
+from hdrcli.files.formats import TIFF
+from hdrcli.files.metadata import exif
+from hdrcli.files.metadata.ifd import Directory, Tiff
+from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Photo, Warn
+from hdrcli.files.pixels import has_alpha, is_grey, rescaled, squeezed, unpremultiplied
+
+silence("tifffile")
+silence("imagecodecs")
+
+_BITS, _COMPRESSION, _PHOTOMETRIC, _SAMPLES, _PLANAR = 258, 259, 262, 277, 284
+_PALETTE, _EXTRA_SAMPLES, _SAMPLE_FORMAT, _DEPTH = 320, 338, 339, 32997
+_WHITE_IS_ZERO, _GREY, _RGB, _INDEXED, _CMYK, _YCBCR, _CIE_LAB, _ICC_LAB = 0, 1, 2, 3, 5, 6, 8, 9
+_CHANNELS = {_WHITE_IS_ZERO: 1, _GREY: 1, _INDEXED: 1, _RGB: 3, _YCBCR: 3, _CIE_LAB: 3, _ICC_LAB: 3, _CMYK: 4}
+_LOG_LUV = (32844, 32845)
+_NONE, _LZW, _OLD_JPEG, _JPEG, _DEFLATE, _PACKBITS, _ZSTD = 1, 5, 6, 7, 8, 32773, 50000
+_UNSPECIFIED, _PREMULTIPLIED, _STRAIGHT = 0, 1, 2
+_PREVIEW_OR_MASK = 0b101
+_MAX_SAMPLES = 16
+
+
+def decode(data: bytes, admit: Admit) -> Photo:
+    tiff = Tiff(data)
+    try:
+        directories = dict(enumerate(tiff_tags.pages(tiff)))
+    except EOFError:
+        raise truncated(TIFF) from None
+    pages = {
+        index: page
+        for index, page in directories.items()
+        if not tiff.number(page, tiff_tags.SUBFILE_TYPE) & _PREVIEW_OR_MASK
+    } or directories
+    admit(sum(tiff.number(page, exif.WIDTH) * tiff.number(page, exif.HEIGHT) for page in pages.values()))
+    with iio.imopen(data, "r", plugin="tifffile") as file:
+        return Photo.of_pages([_page(tiff, page, file, index) for index, page in pages.items()])
+
+
+def _samples(tiff: Tiff, page: Directory, file: Any, index: int) -> np.ndarray:
+    """`[H, W, samples]` as they are stored, except that YCbCr becomes RGB."""
+    photometric, compression = tiff.number(page, _PHOTOMETRIC), tiff.number(page, _COMPRESSION)
+    if tiff.number(page, _SAMPLE_FORMAT) == 3 or photometric in _LOG_LUV:
+        raise high_dynamic_range("floating-point")
+    if (
+        photometric not in _CHANNELS
+        or tiff.number(page, _SAMPLE_FORMAT) not in (0, 1, 4)
+        or tiff.number(page, _SAMPLES) > _MAX_SAMPLES
+        or tiff.number(page, _DEPTH) > 1
+    ):
+        raise ImageError(
+            "the TIFF holds signed, spectral or volume data, not a photo; export an RGB copy first"
+        )
+    if compression == _OLD_JPEG or (photometric == _YCBCR and compression != _JPEG):  # beyond tifffile
+        from hdrcli.files.codecs import pillow
+
+        image = pillow.opened(bytes(tiff.data), "TIFF")
+        image.seek(index)
+        image.getexif().pop(exif.ORIENTATION, None)  # or Pillow turns it too
+        return pillow.pixels_of(image)
+    samples = file.read(index=..., page=index)
+    if samples.ndim == 3 and tiff.number(page, _PLANAR) == 2:
+        samples = np.moveaxis(samples, 0, -1)
+    return samples.reshape(tiff.number(page, exif.HEIGHT), tiff.number(page, exif.WIDTH), -1)
+
+
+def _page(tiff: Tiff, page: Directory, file: Any, index: int) -> Photo:
+    photometric, bits = tiff.number(page, _PHOTOMETRIC), tiff.number(page, _BITS) or 1
+    samples = _samples(tiff, page, file, index)
+    if bits > 16:
+        samples, bits = samples >> (bits - 16), 16
+    samples = samples.astype(np.uint8 if bits <= 8 else np.uint16, copy=False)
+
+    channels = _CHANNELS[photometric]
+    kinds = tiff.numbers(page.get(_EXTRA_SAMPLES)) or (_STRAIGHT,)
+    alpha = samples.shape[2] > channels and kinds[0] != _UNSPECIFIED
+    extras = {
+        "its extra channels": samples.shape[2] > channels + alpha,
+        "its layers": tiff_tags.LAYERS in page,
+    }
+    pixels = rescaled(samples[..., : channels + alpha], 2**bits - 1, white_level(samples))
+    if photometric == _WHITE_IS_ZERO:
+        pixels[..., 0] = white_level(pixels) - pixels[..., 0]
+    elif photometric == _INDEXED:
+        palette = np.array(tiff.numbers(page[_PALETTE]), np.uint16).reshape(3, -1).T
+        if palette.max() > 255:  # some writers fill only the low byte
+            palette = rescaled(palette, 65_535, white_level(samples))
+        pixels = np.dstack([palette.astype(samples.dtype)[samples[..., 0]], pixels[..., 1:]])
+    if alpha and kinds[0] == _PREMULTIPLIED:
+        pixels = unpremultiplied(pixels)
+
+    compression = tiff.number(page, _COMPRESSION) or _NONE
+    lossy = compression in (_OLD_JPEG, _JPEG)
+    coding = Coding(DEFAULT_QUALITY if lossy else None, max(bits, 8), hints={"compression": compression})
+    warnings = left_out(*(name for name, present in extras.items() if present))
+    photo = Photo([pixels], TIFF, tiff_tags.read_metadata(tiff, page), coding, warnings=warnings)
+    if photometric in (_CIE_LAB, _ICC_LAB):
+        return srgb.from_lab(photo, signed=photometric == _CIE_LAB)
+    return srgb.from_cmyk(photo) if photometric == _CMYK else photo
+
+
+def _bare(pixels: np.ndarray, coding: Coding, order: str) -> bytes:
+    """A TIFF of one page, with no metadata."""
+    compression = coding.hints.get("compression")
+    options: dict[str, Any] = {"photometric": "minisblack" if is_grey(pixels) else "rgb"}
+    if compression in (_OLD_JPEG, _JPEG) and pixels.itemsize == 1 and not has_alpha(pixels):
+        options |= {"compression": _JPEG, "compressionargs": {"level": coding.quality}, "subsampling": (1, 1)}
+    elif compression in (_NONE, _PACKBITS):
+        options["compression"] = compression
+    else:
+        options |= {
+            "compression": compression if compression in (_LZW, _ZSTD) else _DEFLATE,
+            "predictor": True,
+        }
+    if pixels.shape[2] > 1:
+        options |= {"planarconfig": "contig", "extrasamples": [_STRAIGHT] * has_alpha(pixels)}
+    with iio.imopen("<bytes>", "w", plugin="tifffile", byteorder=order) as file:
+        return file.write(squeezed(pixels), metadata=None, software=False, **options)
+
+
+def encode(photo: Photo, warn: Warn) -> bytes:
+    if sum(frame.nbytes for frame in photo.frames) > 4e9:
+        raise ImageError("TIFF holds at most 4 GB; use --depth 8, --max-size or --format png")
+    order = Tiff(photo.metadata.exif).order if photo.metadata.exif else "<"
+    pages = []
+    for page in photo.pages():
+        metadata = page.metadata
+        if metadata.dpi:
+            metadata = replace(metadata, exif=exif.with_dpi(metadata.exif, metadata.dpi))
+        pages.append((metadata, _bare(page.frames[0], photo.coding, order)))
+    return tiff_tags.assemble(pages)

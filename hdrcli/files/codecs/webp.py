@@ -1,0 +1,63 @@
+"""WebP, through Pillow."""
+
+from collections.abc import Iterator
+
+from hdrcli.files.codecs import pillow, truncated
+from hdrcli.files.formats import WEBP
+from hdrcli.files.metadata import exif
+from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Animation, Coding, Metadata, Photo, Warn
+
+_LOSSLESS_EFFORT = 50
+
+
+def _chunk_kinds(data: bytes) -> Iterator[bytes]:
+    """Those inside frames too."""
+    at, end = 12, 8 + int.from_bytes(data[4:8], "little")
+    if end > len(data):
+        raise truncated(WEBP)
+    while at + 8 <= end:
+        kind, size = data[at : at + 4], int.from_bytes(data[at + 4 : at + 8], "little")
+        yield kind
+        at += 8 + (16 if kind == b"ANMF" else size + size % 2)
+
+
+def _canvas_pixels(data: bytes) -> int:
+    """From the header, as the decoder takes memory when it is opened."""
+    if data[12:16] == b"VP8X":
+        return (int.from_bytes(data[24:27], "little") + 1) * (int.from_bytes(data[27:30], "little") + 1)
+    if data[12:16] == b"VP8L":
+        bits = int.from_bytes(data[21:25], "little")
+        return (bits % 2**14 + 1) * ((bits >> 14) % 2**14 + 1)
+    return int.from_bytes(data[26:28], "little") % 2**14 * (int.from_bytes(data[28:30], "little") % 2**14)
+
+
+def decode(data: bytes, admit: Admit) -> Photo:
+    kinds = list(_chunk_kinds(data))
+    admit(_canvas_pixels(data) * max(1, kinds.count(b"ANMF")))
+    image = pillow.opened(data, "WEBP")
+    frames, durations = pillow.frames_of(image, image.mode)
+    metadata = Metadata(
+        icc=image.info.get("icc_profile", b""),
+        exif=exif.from_payload(image.info.get("exif", b"")),
+        xmp=image.info.get("xmp", b""),
+    )
+    coding = Coding(DEFAULT_QUALITY, subsampling=(2, 2)) if b"VP8 " in kinds else Coding()
+    return Photo(
+        frames, WEBP, metadata, coding, Animation(durations, image.info["loop"]) if frames[1:] else None
+    )
+
+
+def encode(photo: Photo, warn: Warn) -> bytes:
+    durations, plays = photo.animation or ([], 0)
+    return pillow.saved(
+        pillow.images_of(photo),
+        "WEBP",
+        lossless=photo.coding.quality is None,
+        quality=photo.coding.quality or _LOSSLESS_EFFORT,
+        exact=True,
+        icc_profile=photo.metadata.icc,
+        exif=photo.metadata.exif,
+        xmp=photo.metadata.xmp,
+        duration=durations,
+        loop=min(plays, 2**16 - 1),
+    )

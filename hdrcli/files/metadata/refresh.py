@@ -1,0 +1,89 @@
+"""Metadata for a new picture: still true, with no trace of the old one, and fit for its format."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+
+from hdrcli.arrays import lattice, white_level
+from hdrcli.files.codecs import jpeg
+from hdrcli.files.formats import Format
+from hdrcli.files.metadata import exif, photoshop, xmp
+from hdrcli.files.photo import Coding, Metadata, Warn
+from hdrcli.files.pixels import as_rgb, has_alpha, on_white
+
+_THUMBNAIL_SIDE = 160
+_LABELS = {
+    "exif": "EXIF",
+    "xmp": "XMP",
+    "photoshop": "IPTC and Photoshop data",
+    "dpi": "resolution",
+    "comments": "comments",
+}
+
+
+def stripped(metadata: Metadata) -> Metadata:
+    """Only what tells the colours."""
+    blocks = tuple(block for block in metadata.blocks if block.colour)
+    return Metadata(
+        icc=metadata.icc if blocks else metadata.profile, implied_icc=metadata.implied_icc, blocks=blocks
+    )
+
+
+def refreshed(metadata: Metadata, pixels: np.ndarray, *, strip_gps: bool, warn: Warn) -> Metadata:
+    height, width = pixels.shape[:2]
+    tags = metadata.exif
+    if tags:
+        tags = exif.refreshed(tags, width, height, functools.partial(_thumbnail, pixels))
+        tags = exif.without_gps(tags) if strip_gps else tags
+
+    def packet(old: bytes) -> bytes:
+        try:
+            new = xmp.refreshed(old, width, height)
+            return xmp.without_gps(new) if strip_gps and new else new
+        except ValueError:
+            warn("its XMP is damaged, and was left out")
+            return b""
+
+    return replace(
+        metadata,
+        exif=tags,
+        xmp=packet(metadata.xmp),
+        extended_xmp=packet(metadata.extended_xmp),
+        photoshop=photoshop.refreshed(metadata.photoshop),
+    )
+
+
+def moved(metadata: Metadata, source: Format, target: Format, warn: Warn) -> Metadata:
+    """What `target` can hold of it, in the places that it has. The pixels' profile is the caller's care."""
+    lost = []
+    if target != source:
+        lost = [block.label for block in metadata.blocks if block.label]
+        metadata = replace(metadata, icc=metadata.profile, blocks=())
+    if metadata.extended_xmp and "extended_xmp" not in target.holds:
+        try:
+            metadata = replace(metadata, xmp=xmp.merged(metadata.xmp, metadata.extended_xmp))
+        except ValueError:
+            lost.append("the damaged extension of its XMP")
+    if metadata.dpi and "dpi" not in target.holds and "exif" in target.holds:
+        metadata = replace(metadata, exif=exif.with_dpi(metadata.exif, metadata.dpi), dpi=None)
+    if not metadata.dpi and metadata.exif and "dpi" in target.holds and target != source:
+        metadata = replace(metadata, dpi=exif.dpi(metadata.exif))
+    lost += [label for name, label in _LABELS.items() if getattr(metadata, name) and name not in target.holds]
+    if lost:
+        warn(f"not kept in {target.label}: {', '.join(dict.fromkeys(lost))}")
+    return metadata
+
+
+def _thumbnail(pixels: np.ndarray, room: int) -> bytes:
+    scale = min(1, _THUMBNAIL_SIDE / max(pixels.shape[:2]))
+    rows, columns = (max(1, round(side * scale)) for side in pixels.shape[:2])
+    fine = lattice(pixels, 2 * rows, 2 * columns).astype(np.uint32)
+    total = fine[::2, ::2] + fine[::2, 1::2] + fine[1::2, ::2] + fine[1::2, 1::2]
+    small = (total // (4 * white_level(pixels) // 255)).astype(np.uint8)
+    small = as_rgb(on_white(small) if has_alpha(small) else small)
+    attempts = (
+        jpeg.compress(small, Coding(quality, subsampling=(2, 2), hints={"optimize": True}))
+        for quality in (80, 50, 25)
+    )
+    return next((bytes(attempt) for attempt in attempts if len(attempt) <= room), b"")
