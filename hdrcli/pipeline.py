@@ -106,7 +106,7 @@ def process_frames(
     """`process` for the frames of an animation, which all get one edit, so that nothing flickers."""
     geometry, device = settings.geometry, settings.engine.device
     if device == "cpu" or is_tensor(frames[0]):
-        edit = _folded_edit(frames, settings, space, edit)
+        edit = folded_edit(frames, settings, space, edit)
         results = (_recolour(frame, edit, settings, space, reuse, dtype) for frame in frames)
         return [geometry.shrink(geometry.warp_and_crop(result)) for result in results]
 
@@ -120,8 +120,8 @@ def process_frames(
         return [geometry.shrink(transfer.download(tensor)) for tensor in tensors]
 
 
-def _folded_edit(
-    frames: Sequence[Array], settings: Settings, space: Space | None, edit: Edit | None
+def folded_edit(
+    frames: Sequence[Array], settings: Settings, space: Space | None = None, edit: Edit | None = None
 ) -> Edit | None:
     """All the colour work as one edit, or None if there is none."""
     adjustments = settings.adjustments
