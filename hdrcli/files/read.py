@@ -49,7 +49,12 @@ def read_srgb(path: Path) -> np.ndarray:
         photo = read_photo(path)
     except ImageError as error:
         raise ImageError(f"{path}: {error}") from error
-    pixels = srgb.from_profile(replace(photo, frames=photo.frames[:1])).frames[0]
+    return plain_srgb(photo.frames[0], photo)
+
+
+def plain_srgb(pixels: np.ndarray, photo: Photo) -> np.ndarray:
+    """Pixels in the terms of the photo's profile, as sRGB `[H, W, 3]` on white."""
+    pixels = srgb.from_profile(replace(photo, frames=[pixels])).frames[0]
     return as_rgb(on_white(pixels) if has_alpha(pixels) else pixels)
 
 
