@@ -1,9 +1,10 @@
 """Where results go, and in which format. Only names decide: no file is opened."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from hdrcli.batch.job import Job
@@ -99,7 +100,11 @@ class Destination:
             raise UsageError(f"{folder}: nothing can be written beside this folder; add -o FOLDER/")
         return folder.with_name(folder.name + self._beside)
 
-    def _below(self, folder: Path) -> Path:
+    @cached_property
+    def _below(self) -> Callable[[Path], Path]:
+        return cache(self._find_below)  # a long file list names few folders
+
+    def _find_below(self, folder: Path) -> Path:
         assert self.relative_to
         for spell in absolute, Path.resolve:
             if (path := spell(folder)).is_relative_to(base := spell(self.relative_to)):

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
-class Stopped(Exception):
-    """The batch has ended, so this job gives up."""
+class Stopped(BaseException):
+    """The batch has ended, so this job gives up. No `except Exception` takes it for a bad file."""
 
 
 class Gate:

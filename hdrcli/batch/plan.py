@@ -39,9 +39,9 @@ class _File(NamedTuple):
         return cls(identity(status), status.st_mode, status.st_size, status.st_mtime_ns)
 
 
-def _look(path: Path | bytes | None) -> _File | None:
+def _look(path: Path | None) -> _File | None:
     try:
-        return _File.at(path) if isinstance(path, Path) else None
+        return _File.at(path) if path else None
     except OSError:
         return None
 
@@ -133,14 +133,17 @@ class _Planner:
 
     def candidates(self) -> Iterator[_Candidate]:
         for job in self._jobs():
+            if isinstance(job.source, bytes):
+                yield _Candidate(job, None, _look(job.output))
+                continue
             try:
-                source = _File.at(job.source) if isinstance(job.source, Path) else None
+                source = _File.at(job.source)
             except FileNotFoundError:
                 self._settle(job, Result("failed", "no such file or folder; check the name"))
             except OSError as error:
                 self._settle(job, Result("failed", f"cannot read it: {error.strerror}"))
             else:
-                if source and self.output_folders & self.lineage(Path(job.source).parent):
+                if self.output_folders & self.lineage(job.source.parent):
                     self._settle(Job(job.source, None), Result("skipped", "it lies in the output folder"))
                 else:
                     yield _Candidate(job, source, _look(job.output))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import islice, takewhile
 from queue import SimpleQueue
 
@@ -46,7 +45,10 @@ def run_on_threads(jobs: Sequence[Job], treatment: Treatment, cores: int) -> Res
     treatment = replace(treatment, settings=replace(treatment.settings, threads=cores // threads))
     gate, executor = gate_for(threads), ThreadPoolExecutor(threads)
     waiting = takewhile(lambda _: not gate.closed, jobs)
-    submit = partial(executor.submit, run_job, treatment=treatment, gate=gate)
+
+    def submit(job: Job) -> Future[Result]:
+        return executor.submit(run_job, job, treatment, gate)
+
     try:
         for job, future in as_finished(waiting, submit, window=2 * threads):
             with suppress(Stopped):

@@ -13,7 +13,7 @@ import numpy as np
 from hdrcli import pipeline
 from hdrcli.batch import in_place
 from hdrcli.batch.explain import explain
-from hdrcli.batch.gate import Gate, Stopped
+from hdrcli.batch.gate import Gate
 from hdrcli.batch.job import Job, Result
 from hdrcli.engines import choose_engine
 from hdrcli.errors import DiskFullError, GpuMemoryError, ImageError
@@ -41,8 +41,6 @@ def run_job(job: Job, treatment: Treatment, gate: Gate) -> Result:
         if job.in_place and job.output and in_place.is_done(job.output):
             return Result("skipped", "it was done meanwhile")
         result = _run_photo(job, treatment, gate)
-    except Stopped:
-        raise
     except GpuMemoryError:
         on_cpu = replace(treatment.settings, engine=choose_engine("cpu"))
         result = run_job(job, replace(treatment, settings=on_cpu), gate)

@@ -1,0 +1,46 @@
+"""Runs the commands on the recipes page."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PAGE = (Path(__file__).parents[2] / "docs/recipes.md").read_text()
+RECIPES = dict(re.findall(r"^## ([^\n]*)\n.*?```sh\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
+ARCHIVE = ["a b.jpg", "2024/a b.jpg", "private/c.png"]
+# The files that each recipe makes or changes, in the page's order.
+CHANGES = [
+    [f"enhanced/{name}" for name in ARCHIVE],
+    ["web/a b.webp", "web/2024/a b.webp"],
+    ["recent/a b.jpg"],
+    ["archive/a b_enhanced.jpg", "archive/2024/a b_enhanced.jpg"],
+    ["download.jpg"],
+    ["failed.txt", *(f"checked/{name}" for name in ARCHIVE)],
+    ["finished.jpg"],
+    [f"archive/{name}{ending}" for name in ARCHIVE for ending in ("", "_original")],
+    [],
+]
+
+
+@pytest.mark.parametrize(
+    ("script", "changes"), list(zip(RECIPES.values(), CHANGES, strict=True)), ids=RECIPES
+)
+def test_recipe(command, photos, contents, tmp_path, script, changes):
+    for program in "bash", *re.findall(r"\b(curl|jq|convert) ", script):
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+    photos("photo.jpg", *(f"archive/{name}" for name in ARCHIVE))
+    os.utime(tmp_path / "archive/2024/a b.jpg", (0, 0))
+    if lists_failures := "failed.txt" in changes:
+        (tmp_path / "archive/empty.jpg").touch()
+    before = contents()
+    path = f"{Path(command).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "URL": (tmp_path / "photo.jpg").as_uri()}
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, env=environment)
+    assert done.returncode == int(lists_failures)
+    after = contents()
+    assert {name for name in before | after if before.get(name) != after.get(name)} == set(changes)
+    assert not lists_failures or after["failed.txt"] == b"archive/empty.jpg\n"
