@@ -1,3 +1,31 @@
-"""A fast photo enhancer built on HDRnet."""
+"""A fast photo enhancer built on HDRnet.
+
+The public API is what `__all__` lists. Nothing heavy is loaded until it is used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from hdrcli.errors import DeviceError, HdrcliError, ImageError, ModelError
+
+if TYPE_CHECKING:
+    from hdrcli import ops
+    from hdrcli.api import enhance
+    from hdrcli.network.model import Model, load_model
 
 __version__ = "0.1.0"
+__all__ = ["DeviceError", "HdrcliError", "ImageError", "Model", "ModelError", "enhance", "load_model", "ops"]
+
+_HOMES = {"enhance": "hdrcli.api", "load_model": "hdrcli.network.model", "Model": "hdrcli.network.model"}
+
+
+def __getattr__(name: str) -> object:
+    if name == "ops":
+        return import_module("hdrcli.ops")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'hdrcli' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

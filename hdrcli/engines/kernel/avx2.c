@@ -7,7 +7,7 @@
 
 #define TARGET FOR_PROCESSORS_WITH("avx2,fma")
 
-enum { LANES = 8, WINDOW = 4 };
+enum { LANES = 8 };
 typedef __m256 Floats, Mask;
 typedef __m256i Ints;
 
@@ -19,7 +19,11 @@ typedef __m256i Ints;
 #define layers_from(depths, first) _mm256_sub_epi32(_mm256_cvttps_epi32(depths), _mm256_set1_epi32(first))
 #define in_window(layers) \
     _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_srli_epi32(layers, 2), _mm256_setzero_si256()))
-#define pick(table, layers) _mm256_permutevar_ps(_mm256_set_m128(_mm_loadu_ps(table), _mm_loadu_ps(table)), layers)
+#define window_around(depth) (depth < 1.5f ? 0 : (int)(depth - 1.5f))
+#define picks_for(layers) \
+    _mm256_add_epi32(_mm256_mullo_epi32(layers, _mm256_set1_epi32(0x04040404)), _mm256_set1_epi32(0x03020100))
+#define pick(table, picks) \
+    _mm256_castsi256_ps(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(table))), picks))
 #define choose(mask, yes, no) _mm256_blendv_ps(no, yes, mask)
 #define bits(mask) (unsigned)_mm256_movemask_ps(mask)
 

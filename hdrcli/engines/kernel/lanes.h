@@ -1,6 +1,6 @@
 /* Slicing with one pixel in each lane of a vector.
  *
- * A register holds one coefficient for a WINDOW of layers, and a permute hands each lane its own layer's.
+ * A register holds one coefficient for a window of layers, and a permute hands each lane its own layer's.
  * Neighbouring pixels lie at much the same depth, so one window nearly always serves the whole vector; lanes
  * outside it get another turn. The including file defines the vector types and operations used here.
  */
@@ -12,9 +12,9 @@ static ptrdiff_t place(ptrdiff_t layer, int output, int input, ptrdiff_t depth) 
     return (4 * output + input) * depth + layer;
 }
 
-TARGET static inline Floats coefficient(Tables tables, ptrdiff_t at, Ints layers, Floats x, Floats z) {
-    const Floats here = multiply_add(z, pick(tables.per_z + at, layers), pick(tables.base + at, layers));
-    const Floats across = multiply_add(z, pick(tables.per_xz + at, layers), pick(tables.per_x + at, layers));
+TARGET static inline Floats coefficient(Tables tables, ptrdiff_t at, Ints picks, Floats x, Floats z) {
+    const Floats here = multiply_add(z, pick(tables.per_z + at, picks), pick(tables.base + at, picks));
+    const Floats across = multiply_add(z, pick(tables.per_xz + at, picks), pick(tables.per_x + at, picks));
     return multiply_add(x, across, here);
 }
 
@@ -26,15 +26,15 @@ TARGET static void slice(Chunk *restrict chunk, ptrdiff_t start, ptrdiff_t stop,
         const Floats depths = load(chunk->depth + i), z = fraction(depths);
         unsigned pending = (1u << LANES) - 1;
         for (bool first_turn = true; pending; first_turn = false) {
-            const int layer = (int)chunk->depth[i + __builtin_ctz(pending)];
-            const int window = layer < WINDOW / 2 ? 0 : layer - WINDOW / 2 + 1;
+            const int window = window_around(chunk->depth[i + __builtin_ctz(pending)]);
             const Ints layers = layers_from(depths, window);
             const Mask served = in_window(layers);
+            const Ints picks = picks_for(layers);
             for (int output = 0; output < 3; output++) {
                 const ptrdiff_t at = place(window, output, 0, depth);
-                Floats sum = coefficient(tables, at + 3 * depth, layers, x, z);
+                Floats sum = coefficient(tables, at + 3 * depth, picks, x, z);
                 for (int c = 0; c < 3; c++)
-                    sum = multiply_add(coefficient(tables, at + c * depth, layers, x, z), load(chunk->rgb[c] + i), sum);
+                    sum = multiply_add(coefficient(tables, at + c * depth, picks, x, z), load(chunk->rgb[c] + i), sum);
                 float *result = chunk->result[output] + i;
                 store(result, first_turn ? sum : choose(served, sum, load(result)));
             }

@@ -37,7 +37,9 @@ static int find_paths(Path paths[3]) {
 
 static bool has_type(const Py_buffer *view, Type type) {
     static const char *const formats[] = {[UINT8] = "B", [UINT16] = "H", [FLOAT32] = "f"};
-    return view->format && !strcmp(view->format, formats[type]) && (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
+    const char *format = view->format ? view->format : "B";
+    format += strspn(format, PY_LITTLE_ENDIAN ? "@=<" : "@=>");
+    return !strcmp(format, formats[type]) && (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
 }
 
 static bool are_pixels(const Py_buffer *view, Type *type) {

@@ -23,6 +23,7 @@ static void slice(Chunk *restrict chunk, ptrdiff_t start, ptrdiff_t stop, float 
         const float *base = tables.base + at, *per_z = tables.per_z + at;
         const float *per_x = tables.per_x + at, *per_xz = tables.per_xz + at;
 #define COEFFICIENT(n) (base[n] + z * per_z[n] + x * (per_x[n] + z * per_xz[n]))
+#pragma GCC unroll 1
         for (int c = 0; c < 4; c++)
             results[i][c] = COEFFICIENT(c) * r + COEFFICIENT(4 + c) * g + COEFFICIENT(8 + c) * b + COEFFICIENT(12 + c);
     }

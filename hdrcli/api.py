@@ -1,0 +1,133 @@
+"""`hdrcli.enhance`: the pipeline, for Pillow images, NumPy arrays and torch tensors."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from PIL import Image
+
+from hdrcli.arrays import Array, is_tensor, namespace
+from hdrcli.edit import Adjustments
+from hdrcli.engines import choose_engine, cores
+from hdrcli.errors import ImageError
+from hdrcli.network.model import Model, load_model, shipped_models
+from hdrcli.pipeline import Settings, Space, process
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Picture = TypeVar("Picture", Image.Image, np.ndarray, "Tensor")
+
+_shipped_model = cache(load_model)
+
+
+def enhance(
+    image: Picture,
+    *,
+    model: str | os.PathLike[str] | Model | None = "auto",
+    strength: float = 1.0,
+    hue: float = 0.0,
+    saturation: float = 1.0,
+    brightness: float = 1.0,
+    contrast: float = 1.0,
+    clip: tuple[float, float] | None = None,
+    device: str = "auto",
+) -> Picture:
+    """Returns an enhanced copy of a Pillow image, a NumPy array or a torch tensor, of the same kind.
+
+    Arrays and tensors are `[H, W]` or `[H, W, 1..4]` (grey or RGB, then alpha), of uint8, uint16 or floats
+    from 0 to 1. A tensor stays on its device. `model` is a name, a path, a `Model` or None, and the other
+    arguments are the options of `hdrcli enhance`. Bad arguments raise ValueError, and other failures
+    HdrcliError.
+    """
+    adjustments = Adjustments(strength, hue, saturation, brightness, contrast, clip)
+    if not (isinstance(image, Image.Image | np.ndarray) or is_tensor(image)):
+        raise ValueError(f"image must be a Pillow image, an array or a tensor, not {type(image).__name__}")
+    picture: Any = image
+    if device == "auto" and is_tensor(picture):
+        device = str(picture.device) if picture.is_cuda else picture.device.type
+    engine = choose_engine(str(device))
+    if engine.warning:
+        warnings.warn(engine.warning, RuntimeWarning, stacklevel=2)
+    settings = Settings(_as_model(model), engine, adjustments, threads=cores())
+    return (
+        _enhance_pillow(picture, settings)
+        if isinstance(picture, Image.Image)
+        else _enhance(picture, settings)
+    )
+
+
+def _as_model(model: object) -> Model | None:
+    if model is None or isinstance(model, Model):
+        return model
+    if not isinstance(model, str | os.PathLike):
+        raise ValueError(f"model must be a name, a path, a Model or None, not {type(model).__name__}")
+    return _shipped_model(model) if model in shipped_models() else load_model(model)
+
+
+def _enhance(image: Array, settings: Settings, space: Space | None = None) -> Array:
+    xp, shape, dtype = namespace(image), list(image.shape), image.dtype
+    if len(shape) not in (2, 3) or 0 in shape or max(shape[2:], default=1) > 4:
+        raise ValueError(
+            f"image must be [H, W] or [H, W, 1..4], with channels last and not empty, not {shape}"
+        )
+    if is_tensor(image):
+        image = image.detach()
+    elif not dtype.isnative:
+        image = image.astype(dtype.newbyteorder())
+    floats = dtype.is_floating_point if is_tensor(image) else dtype.kind == "f"
+    if not floats and image.dtype not in (xp.uint8, xp.uint16):
+        raise ValueError(f"image must hold uint8, uint16 or floats, not {dtype}")
+    if not settings.changes_colours:
+        return xp.asarray(image, dtype=dtype, copy=True)
+
+    pixels = xp.asarray(image if len(shape) == 3 else image[..., None], dtype=xp.float32 if floats else None)
+    if is_tensor(pixels):
+        pixels = pixels.to(settings.engine.device)
+        pixels = pixels.numpy() if pixels.is_cpu else pixels
+    result = process(pixels, settings, space=space).reshape(shape)
+    result = xp.asarray(result, dtype=dtype, device=image.device)
+    if shape[2:] in ([2], [4]) and floats:
+        # Alpha passes bit for bit, which float64 would not do by way of float32.
+        result[..., -1] = image[..., -1]
+    return result
+
+
+def _enhance_pillow(image: Image.Image, settings: Settings) -> Image.Image:
+    try:
+        image.load()
+    except (OSError, SyntaxError) as error:
+        raise ImageError(f"the image cannot be decoded: {error}") from error
+    info = dict(image.info)
+    if image.mode in ("CMYK", "LAB"):
+        info.pop("icc_profile", None)
+    editable = _in_editable_mode(image)
+    if editable is not image:
+        info.pop("transparency", None)
+    pixels = np.asarray(editable)
+    result = Image.fromarray(_enhance(pixels, settings, _space(info.get("icc_profile"), editable.mode)))
+    result.info = info
+    return result
+
+
+def _in_editable_mode(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("F", "I;16")):
+        return image
+    if image.mode == "I":
+        return image.convert("I;16")
+    mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
+    mode += "A" if image.has_transparency_data else ""
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _space(profile: bytes | None, mode: str) -> Space | None:
+    if not profile:
+        return None
+    from hdrcli.files import colour
+
+    usable = colour.is_usable(profile, grey=not mode.startswith("RGB")) and colour.can_return_to(profile)
+    return colour.editing_space(profile) if usable else None
