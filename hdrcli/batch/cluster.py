@@ -1,7 +1,7 @@
 """Running a batch on a Dask cluster whose workers share the file system. Dask schedules and retries."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -37,6 +37,7 @@ class _Batch(WorkerPlugin):
 
     def setup(self, worker: Worker) -> None:
         self.gate = gate_for(worker.state.nthreads)
+        self.treatment = replace(self.treatment, video_threads=worker.state.nthreads)
 
     def teardown(self, worker: Worker) -> None:
         self.gate.close()
@@ -127,7 +128,9 @@ def _result_of(future: Future[Result], address: str) -> Result:
         return Result("failed", explain(error))
 
 
-def run_on_cluster(plan: Plan, treatment: Treatment, address: str, device: str) -> Results:
+def run_on_cluster(
+    plan: Plan, treatment: Treatment, address: str, device: str, prepared: Iterable[Job] | None = None
+) -> Results:
     batch = _Batch(treatment, device, plan.input_bytes)
     with _connection(address, batch) as client:
         warnings = _examine_workers(client, batch, _absolute(plan.jobs[0]))
@@ -138,7 +141,7 @@ def run_on_cluster(plan: Plan, treatment: Treatment, address: str, device: str) 
             return executor.submit(_run_on_worker, _absolute(job), batch.name)
 
         try:
-            for job, future in as_finished(plan.jobs, submit, window):
+            for job, future in as_finished(prepared or plan.jobs, submit, window):
                 result = _result_of(future, address)
                 yield job, replace(result, warnings=(*warnings, *result.warnings))
                 warnings = ()

@@ -10,6 +10,7 @@ from pathlib import Path
 from hdrcli.batch.job import Job
 from hdrcli.errors import UsageError
 from hdrcli.files import formats
+from hdrcli.video.containers import container_of_suffix
 
 STANDARD_STREAM = "-"
 
@@ -27,6 +28,10 @@ class Existing(Enum):
 def absolute(path: Path) -> Path:
     """`path` with no `..` in it. Links stay as they were named, unless one may lie before a `..`."""
     return path.resolve() if ".." in path.parts else path.absolute()
+
+
+def _format_of(suffix: str) -> formats.Format | None:
+    return formats.format_of_suffix(suffix) or container_of_suffix(suffix)
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,11 @@ class Destination:
             self._check_file(self.file)
 
     def _check_file(self, file: Path) -> None:
-        format = formats.format_of_suffix(file.suffix)
+        format = _format_of(file.suffix)
         if not format or not format.writable:
             raise UsageError(
                 f"{file}: cannot write {file.suffix} files; use .{', .'.join(formats.OUTPUT_NAMES)},"
-                " or end the name with / for a folder"
+                " for a video .mp4, .mov, .mkv or .webm, or end the name with / for a folder"
             )
         if self.format and formats.OUTPUT_NAMES[self.format] != format:
             raise UsageError(f"{file}: its suffix disagrees with --format {self.format}; change one of them")
@@ -114,7 +119,7 @@ class Destination:
     def job_for(self, source: Path | bytes) -> Job:
         """The job of an input that was named, rather than found in a folder."""
         if self.file:
-            return Job(source, self.file, formats.format_of_suffix(self.file.suffix))
+            return Job(source, self.file, _format_of(self.file.suffix))
         if isinstance(source, bytes) and (self.folder or self.in_place):
             raise UsageError("standard input has no name to give its result; use -o FILE, or redirect it")
         if isinstance(source, bytes) or self.takes_one:
@@ -128,7 +133,7 @@ class Destination:
 
     def _job(self, source: Path, folder: Path, text: str) -> Job:
         suffix = f".{self.format}" if self.format else source.suffix
-        format = formats.format_of_suffix(suffix)
+        format = _format_of(suffix)
         if self.in_place:
             # Replacing a link would leave the photo that it stands for as it was.
             photo = Path(os.path.realpath(source)) if os.path.islink(source) else source  # noqa: PTH114

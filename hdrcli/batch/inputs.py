@@ -10,8 +10,7 @@ from pathlib import Path
 
 from hdrcli.errors import UsageError
 from hdrcli.files import formats
-
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm")
+from hdrcli.video.containers import container_of_suffix
 
 # What is passed over, as the summary counts it. `{s}` is the plural's ending.
 HIDDEN = "hidden file{s}"
@@ -103,7 +102,7 @@ class Selection:
                         passed_over[FILTERED if self.recursive else SUBFOLDER] += 1
                 # Reading a named pipe would wait for ever. A broken link stays, to be named as missing.
                 elif not format or (not target.is_file() and path.exists()):
-                    passed_over[VIDEO if path.suffix.lower() in VIDEO_SUFFIXES else OTHER] += 1
+                    passed_over[VIDEO if container_of_suffix(path.suffix) else OTHER] += 1
                 elif self.admits(path):
                     photos[path] = format
                 else:

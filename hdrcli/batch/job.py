@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from hdrcli.files.formats import Format
+from hdrcli.video.containers import CONTAINERS
+
+if TYPE_CHECKING:
+    from hdrcli.edit import Edit
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +17,11 @@ class Job:
     output: Path | None  # with none, the result holds the bytes
     format: Format | None = None  # with none, the input's own
     in_place: bool = False
+    edit: "Edit | None" = None  # of a sequence's frame: all its colour work, worked out beforehand
+
+    @property
+    def is_video(self) -> bool:
+        return self.format in CONTAINERS
 
     @property
     def name(self) -> str:

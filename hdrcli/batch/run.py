@@ -39,12 +39,18 @@ def as_finished(
         yield submitted.pop(future), future
 
 
-def run_on_threads(jobs: Sequence[Job], treatment: Treatment, cores: int) -> Results:
-    """Codecs and kernel release the GIL, so each thread takes a photo through all its stages."""
+def run_on_threads(
+    jobs: Sequence[Job], treatment: Treatment, cores: int, prepared: Iterable[Job] | None = None
+) -> Results:
+    """Codecs and kernel release the GIL, so each thread takes a photo through all its stages.
+
+    `prepared` yields the same jobs as they become ready, if they need more than the plan gave them.
+    """
     threads = min(cores, len(jobs))
-    treatment = replace(treatment, settings=replace(treatment.settings, threads=cores // threads))
+    settings = replace(treatment.settings, threads=cores // threads)
+    treatment = replace(treatment, settings=settings, video_threads=cores)
     gate, executor = gate_for(threads), ThreadPoolExecutor(threads)
-    waiting = takewhile(lambda _: not gate.closed, jobs)
+    waiting = takewhile(lambda _: not gate.closed, prepared or jobs)
 
     def submit(job: Job) -> Future[Result]:
         return executor.submit(run_job, job, treatment, gate)

@@ -1,11 +1,13 @@
 """Doing one job, on a thread or on a cluster's worker alike."""
 
 import os
+import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,8 @@ from hdrcli.files import formats
 from hdrcli.files.atomic import replacing
 from hdrcli.files.read import read_photo
 from hdrcli.files.write import WriteOptions, encode_photo
+from hdrcli.video.containers import refuse_video
+from hdrcli.video.steady import for_folded_edits
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,9 @@ class Treatment:
     write: WriteOptions
     max_pixels: int
     preserve_times: bool = False
+    smooth: int = 0
+    video_threads: int = 1
+    on_frame: Callable[[int, int | None], None] | None = None  # hears a video's frames done and expected
 
 
 def run_job(job: Job, treatment: Treatment, gate: Gate) -> Result:
@@ -40,7 +47,7 @@ def run_job(job: Job, treatment: Treatment, gate: Gate) -> Result:
         # A cluster repeats a job whose worker died, perhaps just after finishing it.
         if job.in_place and job.output and in_place.is_done(job.output):
             return Result("skipped", "it was done meanwhile")
-        result = _run_photo(job, treatment, gate)
+        result = (_run_video if job.is_video else _run_photo)(job, treatment, gate)
     except GpuMemoryError:
         on_cpu = replace(treatment.settings, engine=choose_engine("cpu"))
         result = run_job(job, replace(treatment, settings=on_cpu), gate)
@@ -53,20 +60,23 @@ def run_job(job: Job, treatment: Treatment, gate: Gate) -> Result:
 
 
 def _run_photo(job: Job, treatment: Treatment, gate: Gate) -> Result:
+    refuse_video(job.source)
     with gate.memory() as reserve:
         photo = read_photo(job.source, treatment.max_pixels, reserve)
         if not photo.format.writable and job.output and (job.in_place or not job.format):
             raise ImageError(f"{photo.format.label} files cannot be written; use -o, with --format")
         gate.check()
-        settings, space = treatment.settings, photo.space
+        settings = for_folded_edits(treatment.settings) if job.edit else treatment.settings
         dtype = np.uint16 if treatment.write.depth == 16 else None
-        if photo.animated:
-            frames = pipeline.process_frames(photo.frames, settings, space=space, reuse=True, dtype=dtype)
-        else:
-            frames = [
-                pipeline.process(page, settings, space=space, reuse=True, dtype=dtype)
-                for page in photo.frames
-            ]
+        process = partial(
+            pipeline.process_frames,
+            settings=settings,
+            space=photo.space,
+            edit=job.edit,
+            reuse=True,
+            dtype=dtype,
+        )
+        frames = process(photo.frames) if photo.animated else [process([page])[0] for page in photo.frames]
         photo = replace(photo, frames=frames)
         gate.check()
         data, lost = encode_photo(photo, job.format or formats.default_output(photo.format), treatment.write)
@@ -76,6 +86,32 @@ def _run_photo(job: Job, treatment: Treatment, gate: Gate) -> Result:
     with _writing(job, treatment, gate) as temporary:
         temporary.write_bytes(data)
     return result
+
+
+def _run_video(job: Job, treatment: Treatment, gate: Gate) -> Result:
+    from hdrcli.video.clip import edit_clip
+
+    def on_frame(done: int, expected: int | None) -> None:
+        gate.check()
+        if treatment.on_frame:
+            treatment.on_frame(done, expected)
+
+    assert job.format
+    settings = replace(treatment.settings, threads=treatment.video_threads)
+    with gate.memory() as reserve:
+        reserve(sys.maxsize)  # it runs alone: an encoder holds dozens of frames, and can use every core
+        with _writing(job, treatment, gate) as temporary:
+            warnings = edit_clip(
+                job.source,
+                temporary,
+                job.format,
+                settings,
+                treatment.write,
+                smooth=treatment.smooth,
+                max_pixels=treatment.max_pixels,
+                on_frame=on_frame,
+            )
+    return Result("ok", warnings=tuple(warnings))
 
 
 @contextmanager

@@ -24,6 +24,7 @@ _HEADINGS = {
     "output": "Output",
     "overwrite": "Existing files (one of)",
     "recursive": "Batch",
+    "sequence": "Videos and sequences",
     "device": "Other",
 }
 
@@ -192,6 +193,18 @@ _batch = together(
     click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster."),
 )
 
+_time = together(
+    _flag("--sequence", help="The photos are frames, in natural order: steady their edits and exposure."),
+    click.option(
+        "--smooth",
+        type=click.IntRange(0, 1000),
+        default=15,
+        show_default=True,
+        metavar="FRAMES",
+        help="Average each edit with those this near; 0 is off.",
+    ),
+)
+
 edit_options = together(
     click.argument("inputs", nargs=-1, type=click.Path(readable=False), metavar="INPUT..."),
     _colour,
@@ -199,6 +212,7 @@ edit_options = together(
     _output,
     _existing,
     _batch,
+    _time,
     device_option,
     click.option(
         "--max-pixels",

@@ -47,7 +47,7 @@ def edit(options: Options, default_suffix: str) -> None:
             for job in plan.jobs:
                 report.add(job, Result("planned"))
         elif plan.jobs:
-            with closing(_run(plan, treatment, options)) as results:
+            with closing(_run(plan, treatment, options, report)) as results:
                 for job, result in results:
                     report.add(job, result)
     if report.failed:
@@ -90,6 +90,8 @@ def _plan(options: Options, default_suffix: str) -> Plan:
     piped = STANDARD_STREAM in names
     if piped and (len(names) > 1 or options["files_from"]):
         raise UsageError("standard input (-) cannot be mixed with other inputs")
+    if piped and options["sequence"]:
+        raise UsageError("--sequence takes files or a folder, not standard input")
     if piped and sys.stdin.isatty():
         raise UsageError("standard input is a terminal; pipe a photo in, or name a file")
     if piped and output is None and not options["in_place"]:
@@ -132,15 +134,20 @@ def _treatment(options: Options, plan: Plan) -> "Treatment":
     return _fill(Treatment, options, settings=settings, write=_fill(WriteOptions, options))
 
 
-def _run(plan: Plan, treatment: "Treatment", options: Options) -> "Results":
+def _run(plan: Plan, treatment: "Treatment", options: Options, report: Report) -> "Results":
+    threads, prepared = options["jobs"] or cores(), None
+    if options["sequence"]:
+        from hdrcli.batch.sequence import steady_jobs
+
+        prepared = steady_jobs(plan, treatment, threads)
     if options["scheduler"]:
         from hdrcli.batch.cluster import run_on_cluster
 
-        return run_on_cluster(plan, treatment, options["scheduler"], options["device"])
+        return run_on_cluster(plan, treatment, options["scheduler"], options["device"], prepared)
 
     from hdrcli.batch.run import run_on_threads
 
     jobs = plan.jobs
     if isinstance(jobs[0].source, bytes):  # read only now, when the options are known to be good
         jobs = [replace(jobs[0], source=sys.stdin.buffer.read())]
-    return run_on_threads(jobs, treatment, options["jobs"] or cores())
+    return run_on_threads(jobs, replace(treatment, on_frame=report.show_frame), threads, prepared)

@@ -24,6 +24,8 @@ class Report:
         self._counts: Counter[str] = Counter()
         self._start = time.perf_counter()
         self._bar: Any = None
+        self._frame_bar: Any = None
+        self._shows_frames = shows_progress()
 
     @property
     def failed(self) -> bool:
@@ -39,10 +41,25 @@ class Report:
         return self
 
     def __exit__(self, kind: type | None, *_: object) -> None:
+        self._close_frame_bar()
         if self._bar:
             self._bar.close()
         if kind in (None, KeyboardInterrupt) or self._counts:
             self._summarise()
+
+    def show_frame(self, done: int, expected: int | None) -> None:
+        """Called from the thread of the one video that is running."""
+        if self._shows_frames:
+            from tqdm import tqdm
+
+            if done == 1:
+                self._close_frame_bar()
+                self._frame_bar = tqdm(total=expected, unit="frame", leave=False, dynamic_ncols=True)
+            self._frame_bar.update()
+
+    def _close_frame_bar(self) -> None:
+        if self._frame_bar is not None:
+            self._frame_bar.close()
 
     def add(self, job: Job, result: Result) -> None:
         self._counts[result.status] += 1

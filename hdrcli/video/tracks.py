@@ -1,0 +1,116 @@
+"""Everything in a video but its pictures: sound, subtitles, attachments, chapters and tags."""
+
+import re
+from collections.abc import Mapping
+
+import av
+from av.container import OutputContainer
+from av.stream import Disposition, Stream
+
+from hdrcli.files.formats import Format
+from hdrcli.files.write import WriteOptions
+from hdrcli.video import containers
+from hdrcli.video.source import Source
+
+# For sound that the container cannot hold as it is.
+AUDIO_BITS_PER_CHANNEL = 96_000
+
+# These describe the old file's structure or encoding, and the muxer writes its own.
+_TECHNICAL = re.compile(
+    r"major_brand|minor_version|compatible_brands|encoder|vendor_id|alpha_mode"
+    r"|(duration|bps|number_of_frames|number_of_bytes|_statistics_\w+)(-\w+)?"
+)
+_POSITION = re.compile(r"location|gps|xyz|latitude|longitude|altitude")
+# Without these, a player cannot offer a track or load a font.
+_FUNCTIONAL = ("language", "filename", "mimetype")
+# What FFmpeg can write to both MP4 and MOV in their classic form, which most programs read.
+_CLASSIC = re.compile(
+    r"creation_time|timecode|(title|artist|album|date|comment|genre|copyright|location)(-\w+)?"
+)
+
+
+def kept_tags(tags: Mapping[str, str], write: WriteOptions) -> dict[str, str]:
+    return {
+        key: value
+        for key, value in tags.items()
+        if not _TECHNICAL.fullmatch(name := key.lower())
+        and not (write.strip and name not in _FUNCTIONAL)
+        and not (write.strip_gps and _POSITION.search(name))
+    }
+
+
+class Tracks:
+    """Adds the input's other tracks to `output`, and then passes their packets on."""
+
+    def __init__(
+        self, source: Source, output: OutputContainer, container: Format, write: WriteOptions
+    ) -> None:
+        self._source, self._output, self._container, self._write = source, output, container, write
+        self._copied: dict[int, Stream] = {}  # by their index in the input
+        self._converted: dict[int, av.AudioStream] = {}
+        self.warnings: list[str] = []
+        output.metadata.update(kept_tags(source.container.metadata, write))
+        output.set_chapters(source.container.chapters())
+        if container in containers.QUICKTIME_FAMILY:
+            # Phones' own tags fit only under free-form keys.
+            classic = all(_CLASSIC.fullmatch(key.lower()) for key in output.metadata)
+            output.container_options["movflags"] = "+faststart" + ("" if classic else "+use_metadata_tags")
+
+    def label(self, new: Stream, old: Stream) -> None:
+        new.disposition = old.disposition
+        new.metadata.clear()
+        new.metadata.update(kept_tags(old.metadata, self._write))
+
+    def add(self, old: Stream) -> None:
+        if self._is_rebuilt_by_muxer(old):
+            return
+        if self._can_copy(old):
+            self._copied[old.index] = self._output.add_stream_from_template(old, opaque=True)
+            self.label(self._copied[old.index], old)
+        elif isinstance(old, av.AudioStream) and old.codec_context:
+            self._converted[old.index] = self._converter(old)
+            self.label(self._converted[old.index], old)
+        else:
+            kind = "cover picture" if Disposition.attached_pic in old.disposition else old.type
+            name = old.metadata.get("handler_name") or (old.codec_context and _codec_of(old))
+            self.warnings.append(f"its track {old.index} ({kind}{f', {name}' if name else ''}) was left out")
+
+    def pass_on(self, packet: av.Packet) -> None:
+        index = packet.stream.index
+        if index in self._copied:
+            packet.stream = self._copied[index]
+            self._output.mux(packet)
+        elif index in self._converted:
+            for sound in packet.decode():
+                self._output.mux(self._converted[index].encode(sound))
+
+    def finish(self) -> None:
+        for converter in self._converted.values():
+            self._output.mux(converter.encode(None))
+
+    def _is_rebuilt_by_muxer(self, old: Stream) -> bool:
+        """MP4 and MOV hold a timecode and the chapters' names as tracks."""
+        names_chapters = getattr(old, "name", None) == "bin_data" and self._source.container.chapters()
+        return old.type == "data" and bool("timecode" in old.metadata or names_chapters)
+
+    def _can_copy(self, old: Stream) -> bool:
+        if old.type == "attachment":
+            return self._container == containers.MKV
+        if old.type == "video":
+            return Disposition.attached_pic in old.disposition and self._container == containers.MP4
+        return bool(old.codec_context) and old.codec_context.name in self._output.supported_codecs
+
+    def _converter(self, old: av.AudioStream) -> av.AudioStream:
+        encoder, rate = ("libopus", 48_000) if self._container == containers.WEBM else ("aac", old.rate)
+        new = self._output.add_stream(encoder, rate, bit_rate=AUDIO_BITS_PER_CHANNEL * old.channels)
+        assert isinstance(new, av.AudioStream)
+        new.layout = f"{old.channels}c"  # the usual layout for that many channels
+        self.warnings.append(
+            f"{self._container.label} cannot hold its {_codec_of(old)} sound, "
+            f"which was converted to {_codec_of(new)}"
+        )
+        return new
+
+
+def _codec_of(stream: Stream) -> str:
+    return stream.codec_context.codec.canonical_name
