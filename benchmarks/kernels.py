@@ -1,0 +1,97 @@
+"""Inside one process: the kernels beside their rivals, and the stages of one photo."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from measure import best_of, print_table, seconds_of
+from PIL import Image, ImageFilter
+
+from hdrcli import ops, pipeline
+from hdrcli.arrays import to_unit
+from hdrcli.edit import Edit
+from hdrcli.engines import Engine, _kernel, choose_engine, native_engine
+from hdrcli.files.atomic import write_atomically
+from hdrcli.files.read import read_photo
+from hdrcli.files.write import WriteOptions, encode_photo
+from hdrcli.network.model import load_model
+
+PLAIN = "plain torch (`hdrcli.ops`)"
+
+
+def cpu_kernels(photo: Path) -> None:
+    torch.set_num_threads(1)
+    pixels = read_photo(photo).frames[0]
+    edit, out = load_model("auto").predict(pixels), pixels.copy()
+    lut = ImageFilter.Color3DLUT.generate(33, lambda r, g, b: (r**0.8, g**0.9, b))
+    kernel = partial(native_engine.apply, edit, pixels, out, (0, 1), 0, len(pixels), 1)
+    rivals = {
+        **{f"**C kernel, {path}**": partial(kernel, path) for path in _kernel.paths()},
+        "torch engine": partial(Engine("torch", "cpu").apply, edit, pixels, out),
+        PLAIN: partial(_plain_torch, edit, torch.from_numpy(pixels)),
+        "Pillow's 3D LUT, 33 a side": partial(Image.fromarray(pixels).filter, lut),
+        "memory copy": partial(np.copyto, out, pixels),
+    }
+    _compare("Guide, slice and apply, on one thread", rivals, pixels)
+
+
+def gpu_kernels(photo: Path) -> None:
+    pixels = torch.from_numpy(read_photo(photo).frames[0]).cuda()
+    edit, out = load_model("auto").predict(pixels), pixels.clone()
+
+    def finished(work: Callable[..., object], *arguments: object) -> None:
+        work(*arguments)
+        torch.cuda.synchronize()
+
+    engines = {choose_engine("cuda"), Engine("torch", "cuda")}
+    rivals = {
+        **{f"{engine.name} engine": partial(finished, engine.apply, edit, pixels, out) for engine in engines},
+        PLAIN: partial(finished, _plain_torch, edit, pixels),
+        "memory copy": partial(finished, out.copy_, pixels),
+    }
+    _compare(f"Guide, slice and apply, on the {torch.cuda.get_device_name()}", rivals, pixels)
+
+
+def stages(path: Path, scratch: Path) -> None:
+    photo = read_photo(path)
+    pixels, out = photo.frames[0], photo.frames[0].copy()
+    engine = choose_engine("cpu")
+    settings = pipeline.Settings(load_model("auto"), engine)
+    edit = pipeline.predict(pixels, settings)
+    result = replace(photo, frames=[pipeline.process(pixels, settings)])
+    data = encode_photo(result, photo.format, WriteOptions())[0]
+    steps = {
+        "load the model": partial(load_model, "auto"),
+        "read and decode": partial(read_photo, path),
+        "thumbnail and network": partial(pipeline.predict, pixels, settings),
+        "kernel": partial(engine.apply, edit, pixels, out),
+        "encode, with metadata": partial(encode_photo, result, photo.format, WriteOptions()),
+        "write": partial(write_atomically, scratch / "out.jpg", data),
+    }
+    seconds = _timed(steps)
+    rows = [
+        [name, f"{time * 1e3:.1f}", f"{time / sum(seconds.values()):.0%}"] for name, time in seconds.items()
+    ]
+    print_table("Stages, on one thread", ["stage", "ms", "share"], rows)
+
+
+def _plain_torch(edit: Edit, pixels: torch.Tensor) -> torch.Tensor:
+    image = to_unit(pixels)[None]
+    result = ops.bilateral_slice_apply(torch.as_tensor(edit.grid).flatten(3)[None], edit.guide(image), image)
+    return (result.clamp(0, 1) * 255).round().to(torch.uint8)
+
+
+def _timed(rivals: dict[str, partial]) -> dict[str, float]:
+    return best_of({name: partial(seconds_of, rival) for name, rival in rivals.items()}, rounds=15, seconds=2)
+
+
+def _compare(title: str, rivals: dict[str, partial], pixels: np.ndarray | torch.Tensor) -> None:
+    seconds, megapixels = _timed(rivals), pixels.shape[0] * pixels.shape[1] / 1e6
+    rows = [
+        [name, f"{time * 1e3:,.2f}", f"{megapixels / time:,.0f}", f"{seconds[PLAIN] / time:,.1f}"]
+        for name, time in seconds.items()
+    ]
+    print_table(title, ["8-bit RGB", "ms", "MP/s", "times as fast as plain torch"], rows)
