@@ -71,6 +71,14 @@ def command(
         raise UsageError(f"{output}: a model's name must end in .safetensors")
 
     from hdrcli.cli.folders import find_pairs, find_photos
+
+    examples: list[tuple[Path, ...]] = []
+    if inputs and targets:
+        examples += find_pairs(inputs, targets)
+    elif photos:
+        examples += [(path,) for _, path in sorted(find_photos(photos).items())]
+
+    # These load torch, which takes seconds.
     from hdrcli.cli.training_progress import load, train
     from hdrcli.engines import choose_engine
     from hdrcli.network.model import load_model
@@ -80,11 +88,6 @@ def command(
     # Any training repays starting a GPU.
     device = choose_engine(device, workload_bytes=2**62).device
     settings, model = load_recipe(recipe) if recipe else Recipe(), load_model(start) if start else None
-    examples: list[tuple[Path, ...]] = []
-    if inputs and targets:
-        examples += find_pairs(inputs, targets)
-    elif photos:
-        examples += [(path,) for _, path in sorted(find_photos(photos).items())]
 
     if resume:
         state = resumed_state(output, examples)

@@ -34,8 +34,8 @@ class Architecture:
     blur: int = 0  # passes of a 1-2-1 filter over the local part of a structured grid
 
     def __post_init__(self) -> None:
-        if not (1 <= len(self.splat) <= 8 and 1 <= len(self.dense) <= 8):
-            raise ValueError("splat and dense must each have 1 to 8 layers")
+        if not all(type(layers) is tuple and 1 <= len(layers) <= 8 for layers in (self.splat, self.dense)):
+            raise ValueError("splat and dense must each be a list of 1 to 8 sizes")
         sizes = (self.thumbnail, self.samples, self.width, self.depth, *self.splat, *self.dense)
         if not all(type(size) is int and 1 <= size <= 1024 for size in sizes):
             raise ValueError("every size must be a whole number from 1 to 1024")

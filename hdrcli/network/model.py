@@ -1,16 +1,16 @@
 """Finding a model by its name or path."""
 
 import os
+from importlib import import_module
 from pathlib import Path
 
-import hdrcli.models
 from hdrcli.errors import ModelError
 from hdrcli.network.kinds import Model
 from hdrcli.network.model_file import read_model
 
 __all__ = ["SHIPPED", "Model", "load_model", "shipped_models"]
 
-SHIPPED = Path(hdrcli.models.__file__).parent
+SHIPPED = Path(import_module("hdrcli.models").__path__[0])
 
 
 def shipped_models() -> dict[str, Path]:

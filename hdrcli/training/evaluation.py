@@ -40,4 +40,5 @@ def _resized(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
     if rgb.shape[:2] == (height, width):
         return rgb
     planes = (Image.fromarray(to_unit(rgb[..., channel])) for channel in range(3))
-    return np.dstack([plane.resize((width, height), Image.Resampling.LANCZOS) for plane in planes]).clip(0, 1)
+    resized = [np.asarray(plane.resize((width, height), Image.Resampling.LANCZOS)) for plane in planes]
+    return np.dstack(resized).clip(0, 1)

@@ -35,9 +35,9 @@ def flat(photos: Tensor, dice: Dice) -> Tensor:
     """A raw file developed with no tone curve: dim, dull and soft."""
     light = Camera(dice.log_uniform(0.3, 3), dice.uniform(0.4, 0.8)).light(photos)
     light = torch.lerp(luma(light), light, dice.uniform(0.7, 1)) * cast(dice, 0.08)
-    light = light + average(light) * dice.uniform(0, 0.04)
+    light = light + average(light) * dice.uniform(0, 0.1)
     plain = Camera(dice.log_uniform(0.03, 0.15), dice.uniform(0, 0.15))
-    mean = average(luma(sparse(photos, 12))) * dice.uniform(0.5, 1)
+    mean = average(luma(sparse(photos, 12))) * dice.uniform(0.55, 0.95)
     return plain.picture(light * plain.exposure(light, mean))
 
 
@@ -53,7 +53,7 @@ def haze(photos: Tensor, dice: Dice) -> Tensor:
 def tint(photos: Tensor, dice: Dice) -> Tensor:
     """The wrong white balance, by enough to see."""
     camera = Camera.any(dice)
-    warmth = dice.uniform(0.2, 0.65) * (2 * dice.chance(0.6) - 1)
+    warmth = dice.uniform(0.25, 0.8) * (2 * dice.chance(0.6) - 1)
     balance = (warmth * photos.new_tensor([0.8, 0, -1.2])[:, None, None]).exp() * cast(dice, 0.08)
     return camera.picture(camera.light(photos) * balance * dice.log_uniform(0.45, 1.1))
 

@@ -10,7 +10,7 @@ from hdrcli.ops import bilateral_slice_apply
 from hdrcli.training.recipe import Recipe
 from hdrcli.training.samples import Batch
 
-VERDICT_WEIGHT = 0.04
+VERDICT_WEIGHT = 0.06
 # Below this slope a tone curve is about to turn back on itself, which shows as a band or a halo.
 LEAST_SLOPE = 0.15
 RAMP_STEPS = 32

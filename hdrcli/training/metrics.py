@@ -84,7 +84,7 @@ def _ciede2000(first: tuple[np.ndarray, np.ndarray], second: tuple[np.ndarray, n
     stretch = (1 - vividness((abs(ab_1) + abs(ab_2)) / 2)) / 2
     ab_1, ab_2 = ab_1 + stretch * ab_1.real, ab_2 + stretch * ab_2.real
     chroma_1, chroma_2 = abs(ab_1), abs(ab_2)
-    turn = np.angle(ab_2 * ab_1.conj())
+    turn = (np.angle(ab_2) - np.angle(ab_1) + np.pi) % (2 * np.pi) - np.pi
     hue = np.degrees(np.angle(ab_1) + turn / 2) % 360
     chroma, off_middle = (chroma_1 + chroma_2) / 2, ((light_1 + light_2) / 2 - 50) ** 2
 

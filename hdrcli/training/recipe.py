@@ -12,23 +12,21 @@ from hdrcli.network.model import SHIPPED
 from hdrcli.network.model_file import parse_architecture
 from hdrcli.training.faults import FAULTS
 from hdrcli.training.keepers import KEEPERS
-from hdrcli.training.teachers import TEACHERS
+from hdrcli.training.teachers import TEACHERS, Taste
 
 MAX_RECIPE_BYTES = 100_000
 DEFAULT_NETWORK = Architecture(48, 8, (16, 32), 32, (256, 128), structured=True, blur=1)
 
 
 @dataclass(frozen=True)
-class Ingredient:
-    """One kind of sample, and for a fault the arguments of the `finish` that makes its target."""
+class Ingredient(Taste):
+    """One kind of sample: its share of each batch, and how its target is finished."""
 
     share: float = 1.0
-    brightness: float = 0.47
-    pull: float = 0.0
-    levels: float = 0.0
 
     def __post_init__(self) -> None:
-        _check_ranges(self, share=(1e-6, 1e6), brightness=(0.05, 0.95), pull=(0, 1), levels=(0, 1))
+        _check_ranges(self, share=(1e-6, 1e6), levels=(0, 1), pull=(0, 1), brightness=(0.05, 0.95))
+        _check_ranges(self, contrast=(0.5, 2), saturation=(0, 2))
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from torch.nn import functional
 
 from hdrcli.network.layers import Architecture
 from hdrcli.training.camera import Dice, average, luma, quantile, sparse
-from hdrcli.training.faults import FAULTS, cast
+from hdrcli.training.faults import FAULTS, cast, region
 from hdrcli.training.keepers import KEEPERS
 from hdrcli.training.recipe import Recipe
-from hdrcli.training.teachers import TEACHERS, finish
+from hdrcli.training.teachers import TEACHERS, levelled
 
 GREY_SHARE = 0.04
 # How often a photo that suits a purpose badly is still drawn for it: never 0, so that any folder will do.
@@ -104,11 +104,10 @@ class Simulated:
             len(self.squares), count, p=self.as_keeper if name == "clean" else self.as_target
         )
         photos = _varied(_views(self.squares, chosen, self.sizes.view, 0.55, random).to(self.device), dice)
+        if name in FAULTS:
+            photos = _as_shot(photos, dice)
         inputs = ((FAULTS | KEEPERS)[name](photos, dice).clamp(0, 1) * 255).round() / 255
-        if name in KEEPERS:
-            return inputs, sparse(inputs, points)
-        taste = self.recipe.mix[name]
-        return inputs, finish(sparse(photos, points), taste.brightness, taste.pull, taste.levels)
+        return inputs, self.recipe.mix[name].finish(sparse(inputs if name in KEEPERS else photos, points))
 
 
 def _odds(suited: Tensor) -> np.ndarray:
@@ -135,3 +134,10 @@ def _varied(photos: Tensor, dice: Dice) -> Tensor:
     photos = torch.lerp(luma(photos), photos, dice.uniform(0.85, 1.2))
     bend = dice.normal(0.12) + cast(dice, 0.04).log()
     return torch.addcmul(photos, photos * bend, 1 - photos).clamp(0, 1)
+
+
+def _as_shot(photos: Tensor, dice: Dice) -> Tensor:
+    """Undo what published photos often have and a camera's do not: matte blacks, and a tamed sky."""
+    photos = levelled(photos, dice.uniform(0.3, 0.9))
+    glare = dice.chance(0.3) * dice.uniform(0.1, 0.6) * region(luma(photos), dice, (0.65, 0.92))
+    return (photos * (1 + glare)).clamp(max=1)

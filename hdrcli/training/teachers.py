@@ -1,6 +1,7 @@
 """Classical filters that make the targets. Pictures are `[B, 3, H, W]`, from 0 to 1."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 
@@ -8,33 +9,50 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from hdrcli.training.camera import average, luma, quantile
+from hdrcli.training.camera import average, luma, quantile, sparse
 
 
-def finish(photos: Tensor, brightness: float, pull: float, levels: float) -> Tensor:
-    """Give photos one taste: stretch their range by `levels`, and `pull` their mean toward `brightness`."""
-    black = levels * quantile(photos.amin(1, keepdim=True), 0.005).clamp(max=0.15)
-    white = 1 - levels * (1 - quantile(photos.amax(1, keepdim=True), 0.995)).clamp(max=0.25)
-    photos = ((photos - black) / (white - black)).clamp(0, 1)
-    greys = luma(photos)
-    wanted = (1 - pull) * average(greys) + pull * brightness
-    gain = torch.ones_like(wanted)
-    for _ in range(3):
-        gain = (gain * (wanted.logit(1e-3) - average(_lifted(greys, gain)).logit(1e-3)).exp()).clamp(0.3, 4)
-    return _lifted(photos, gain)
+@dataclass(frozen=True)
+class Taste:
+    """A finish that gives all targets one look. The defaults change nothing."""
+
+    levels: float = 0.0  # how much of the way the darkest and lightest tones go to black and white
+    pull: float = 0.0  # how much of the way the mean goes to `brightness`
+    brightness: float = 0.47
+    contrast: float = 1.0
+    saturation: float = 1.0
+
+    def finish(self, photos: Tensor) -> Tensor:
+        photos = levelled(photos, self.levels)
+        greys = luma(photos)
+        wanted = (1 - self.pull) * average(greys) + self.pull * self.brightness
+        gain = torch.ones_like(wanted)
+        for _ in range(3):
+            shortfall = wanted.logit(1e-3) - average(_exposed(greys, gain)).logit(1e-3)
+            gain = (gain * shortfall.exp()).clamp(0.3, 4)
+        photos = _exposed(photos, gain)
+        photos = photos + (self.contrast - 1) * (photos - wanted) * 4 * photos * (1 - photos)
+        return torch.lerp(luma(photos), photos, self.saturation).clamp(0, 1)
+
+
+def levelled(photos: Tensor, amount: Tensor | float) -> Tensor:
+    few = sparse(photos, 24)
+    black = amount * quantile(few.amin(1, keepdim=True), 0.005).clamp(max=0.15)
+    white = 1 - amount * (1 - quantile(few.amax(1, keepdim=True), 0.995)).clamp(max=0.25)
+    return ((photos - black) / (white - black)).clamp(0, 1)
 
 
 def fusion(photos: Tensor) -> Tensor:
     """Exposure fusion (Mertens et al. 2007) of a darker, the same and two brighter renderings."""
     greys = luma(photos)
-    renderings = torch.cat([_lifted(greys, greys.new_tensor(gain)) for gain in (0.45, 1, 2, 3.5)], 1)
+    renderings = torch.cat([_lifted(greys, greys.new_tensor(gain)) for gain in (0.42, 1, 2.3, 4.5)], 1)
     # The photo as it is has a head start, so that midtones stay where they are.
     weights = (-((renderings - 0.5) ** 2) / (2 * 0.22**2)).exp() * greys.new_tensor([1, 2, 1, 1])[
         :, None, None
     ]
-    weights = _gaussian_pyramid(weights / weights.sum(1, keepdim=True))
-    bands = zip(weights, _laplacian_pyramid(renderings), strict=True)
-    return _with_luma(photos, _collapse([(weight * band).sum(1, keepdim=True) for weight, band in bands]))
+    shares = _gaussian_pyramid(weights / weights.sum(1, keepdim=True))
+    bands = zip(shares, _laplacian_pyramid(renderings), strict=True)
+    return _with_luma(photos, _collapse([(share * band).sum(1, keepdim=True) for share, band in bands]))
 
 
 def laplacian(photos: Tensor) -> Tensor:
@@ -50,6 +68,12 @@ def laplacian(photos: Tensor) -> Tensor:
         for level, band in zip(levels, remapped[:-1], strict=True)
     ]
     return (photos + _collapse([*bands, coarsest]) - greys).clamp(0, 1)
+
+
+def _exposed(pictures: Tensor, gain: Tensor) -> Tensor:
+    """As a camera would: brightening lets the lightest tones clip, but darkening leaves white white."""
+    shoulder = torch.where(gain > 1, 0.88, 1)
+    return (gain * pictures / (1 + shoulder * (gain - 1) * pictures)).clamp(max=1)
 
 
 def _lifted(pictures: Tensor, gain: Tensor) -> Tensor:

@@ -1,0 +1,174 @@
+import json
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from skimage.metrics import peak_signal_noise_ratio
+
+from hdrcli.network.model import load_model
+from hdrcli.training.checkpoint import read_checkpoint
+
+STORED = Path(__file__).parents[1] / "stored" / "v1"
+PAIRS = ("--inputs", "in", "--targets", "out")
+TINY = """
+steps = 60
+batch = 4
+[mix]
+clean = { share = 1 }
+under = { share = 3, pull = 0.5 }
+[network]
+thumbnail = 16
+splat = [4]
+width = 4
+dense = [8]
+"""
+
+
+@pytest.fixture(autouse=True)
+def pairs(tmp_path, samples, monkeypatch):
+    """Twelve crops, and a warmer and brighter look for each."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    for folder in "in", "out":
+        (tmp_path / folder).mkdir()
+    for index, path in enumerate(sorted(samples.glob("*.jpg")) * 3):
+        crop = Image.open(path).crop((8 * index, 5 * index, 8 * index + 300, 5 * index + 200)).reduce(4)
+        Image.fromarray(np.asarray(crop)).save(tmp_path / "in" / f"{index}.png")
+        look = 255 * (np.asarray(crop) / 255) ** [0.6, 0.7, 0.9]
+        Image.fromarray(look.round().astype(np.uint8)).save(tmp_path / "out" / f"{index}.png")
+    (tmp_path / "tiny.toml").write_text(TINY)
+
+
+def scores(hdrcli, *arguments, **options):
+    return json.loads(hdrcli("eval", *PAIRS, "--json", *arguments, **options).stdout)
+
+
+@pytest.mark.parametrize(
+    "device",
+    ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))],
+)
+def test_it_learns_a_look_from_pairs_as_people_export_them(hdrcli, tmp_path, device):
+    out = tmp_path / "out"
+    Image.open(out / "0.png").resize((150, 100)).save(out / "0.JPG", quality=95)
+    (out / "1.tif").write_bytes(
+        imagecodecs.tiff_encode(np.asarray(Image.open(out / "1.png")) * np.uint16(257))
+    )
+    (out / "0.png").unlink()
+    (out / "1.png").rename(out / "extra.png")
+    (out / "Thumbs.db").write_text("no photo")
+    (out / "._2.png").write_text("no photo")
+    (out / "3.png").write_bytes(b"")
+
+    done = hdrcli("train", *PAIRS, "--steps", 40, "--device", device, "-o", "look.safetensors")
+    warnings = [line for line in done.stderr.splitlines() if line.startswith("Warning")]
+    assert done.stdout == ""
+    assert len(warnings) == 2 and "extra.png" in warnings[0] and "3.png" in warnings[1]
+    assert Image.open(tmp_path / "look.loss.png").width > 500
+
+    result = scores(hdrcli, "-m", "look.safetensors", status=1)
+    assert result["pairs"] == 11
+    assert result["model"]["psnr"] > result["input"]["psnr"] + 6
+
+
+def test_a_run_that_is_stopped_and_resumed_gives_the_very_same_weights(hdrcli, command, tmp_path):
+    arguments = ["train", "--photos", "out", "--recipe", "tiny.toml", "--device", "cpu", "--seed", "3", "-v"]
+    hdrcli(*arguments, "-o", "whole/m.safetensors")
+
+    with subprocess.Popen(
+        [command, *arguments, "-o", "m.safetensors"], cwd=tmp_path, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stderr.readline().startswith("step 3")
+        process.send_signal(signal.SIGINT)
+        said = process.stderr.read()
+    assert process.returncode == 130 and "--resume" in said and "Traceback" not in said
+    assert 3 <= read_checkpoint(tmp_path / "m.checkpoint").step < 60
+
+    assert "--resume" in hdrcli(*arguments, "-o", "m.safetensors", status=2).stderr
+    hdrcli(*arguments, "-o", "m.safetensors", "--resume")
+    assert (tmp_path / "m.safetensors").read_bytes() == (tmp_path / "whole/m.safetensors").read_bytes()
+    whole, resumed = (read_checkpoint(tmp_path / folder / "m.checkpoint") for folder in ("whole", "."))
+    assert resumed.history == whole.history and resumed.step == 60
+    assert all((resumed.model.weights[name] == weight).all() for name, weight in whole.model.weights.items())
+
+
+def test_minutes_end_a_run_that_steps_would_not(hdrcli, tmp_path):
+    hdrcli("train", *PAIRS, "--from", "auto", "--steps", 10**9, "--minutes", 0.01, "-o", "m.safetensors")
+    assert load_model(tmp_path / "m.safetensors").architecture == load_model("auto").architecture
+    assert read_checkpoint(tmp_path / "m.checkpoint").step >= 1
+
+
+def test_a_version_1_checkpoint_resumes(hdrcli, tmp_path):
+    shutil.copy(STORED / "tiny.checkpoint", tmp_path)
+    before = read_checkpoint(tmp_path / "tiny.checkpoint")
+    assert (before.step, before.seed, before.recipe.batch, before.recipe.mix["under"].pull) == (20, 5, 4, 0.5)
+    assert abs(before.moments["exp_avg/verdict_bias"]).max() > 0
+
+    hdrcli(
+        "train",
+        "--photos",
+        "out",
+        "--recipe",
+        "tiny.toml",
+        "--steps",
+        24,
+        "--resume",
+        "-o",
+        "tiny.safetensors",
+    )
+    after = read_checkpoint(tmp_path / "tiny.checkpoint")
+    assert after.step == 24 and after.history[: len(before.history)] == before.history
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "reason"),
+    [
+        (["--inputs", "in"], 2, "either --inputs and --targets"),
+        ([*PAIRS, "--photos", "in", "--recipe", "auto"], 2, "either --inputs and --targets"),
+        ([*PAIRS, "--minutes", "nan"], 2, "finite"),
+        ([*PAIRS, "--resume"], 2, "no checkpoint"),
+        ([*PAIRS, "--from", STORED / "grid.safetensors"], 2, "no network to train"),
+        (["--inputs", "in", "--targets", "nowhere"], 1, "nowhere: no such folder"),
+    ],
+)
+def test_a_run_that_cannot_start_says_why_and_writes_nothing(hdrcli, tmp_path, arguments, status, reason):
+    assert reason in hdrcli("train", *arguments, "-o", "m.safetensors", status=status).stderr.splitlines()[-1]
+    assert not list(tmp_path.glob("m.*"))
+
+
+def test_eval_scores_what_enhance_writes(hdrcli, tmp_path):
+    hdrcli("enhance", "in", "-m", "lowlight")
+    result = scores(hdrcli, "-m", "lowlight")
+    assert list(result) == ["pairs", "model", "input"] and list(result["model"]) == [
+        "psnr",
+        "ssim",
+        "delta_e",
+    ]
+    for key, folder in ("model", "in_enhanced"), ("input", "in"):
+        each = [
+            peak_signal_noise_ratio(
+                np.asarray(Image.open(path)), np.asarray(Image.open(tmp_path / folder / path.name))
+            )
+            for path in (tmp_path / "out").iterdir()
+        ]
+        assert result[key]["psnr"] == pytest.approx(np.mean(each))
+    assert (
+        f"{result['model']['psnr']:.2f}" in hdrcli("eval", *PAIRS, "-m", "lowlight").stdout.splitlines()[-1]
+    )
+
+
+def test_eval_takes_targets_in_a_subfolder_of_the_inputs_and_caps_psnr(hdrcli, tmp_path):
+    shutil.copytree(tmp_path / "in", tmp_path / "in" / "edited")
+    done = hdrcli("eval", "--inputs", "in", "--targets", "in/edited", "--json")
+    assert done.stderr == ""
+    assert json.loads(done.stdout)["input"] == {"psnr": 100, "ssim": pytest.approx(1), "delta_e": 0}
+
+
+def test_eval_with_no_pair_fails(hdrcli, tmp_path):
+    (tmp_path / "empty").mkdir()
+    done = hdrcli("eval", "--inputs", "in", "--targets", "empty", status=1)
+    assert done.stdout == "" and "name each pair alike" in done.stderr

@@ -1,0 +1,90 @@
+"""What the shipped weights must do, through the public API and the installed command."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image, ImageDraw
+
+from hdrcli import enhance, load_model
+from hdrcli.arrays import lattice
+from hdrcli.files.read import read_srgb
+from hdrcli.training import metrics
+from hdrcli.training.recipe import load_recipe
+from hdrcli.training.teachers import TEACHERS
+
+NAMES = ["auto", "detail", "lowlight", "shadows"]
+IMAGEMAGICK_PSNR = {"flat": 18.03, "dark": 17.20, "under": 21.14, "over": 18.56}
+
+
+def test_models_lists_each_with_its_file_recipe_and_card(hdrcli):
+    assert [line.split()[0] for line in hdrcli("models").stdout.splitlines()] == NAMES
+    for name, line in zip(NAMES, hdrcli("models", "--json").stdout.splitlines(), strict=True):
+        entry, recipe = json.loads(line), load_recipe(name)
+        path = Path(entry["path"])
+        assert entry["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
+        assert path.stat().st_size < 3_000_000
+        assert (entry["name"], entry["description"]) == (name, recipe.description)
+        assert load_model(name).architecture == recipe.network
+        assert f"--recipe {name}" in path.with_suffix(".md").read_text()
+
+
+@pytest.mark.parametrize("model", NAMES)
+def test_plain_pictures_are_untouched_and_grey_ones_untinted(model, samples):
+    for colour in (0, 0, 0), (255, 255, 255), (128, 128, 128), (10, 60, 200):
+        plain = np.full((40, 60, 3), colour, np.uint8)
+        assert (enhance(plain, model=model) == plain).all()
+    grey = np.asarray(Image.open(samples / "coffee_dark.jpg").convert("L").convert("RGB"))
+    assert np.ptp(enhance(grey, model=model), axis=-1).max() <= 1
+
+
+@pytest.mark.parametrize(("paper", "ink"), [("white", "black"), ("#1e1e1e", "#d4d4d4")])
+@pytest.mark.parametrize("with_window", [False, True])
+def test_auto_leaves_pages_and_screenshots(paper, ink, with_window):
+    page = Image.new("RGB", (1280, 800), paper)
+    draw = ImageDraw.Draw(page)
+    if with_window:
+        draw.rectangle((0, 0, 1280, 50), "#3c6eb4")
+        draw.rectangle((0, 50, 240, 800), "#8a8f98")
+    for line in range(24):
+        draw.text((280, 80 + 28 * line), "A line of text on a page. " * (1 + line * 7 % 4), ink, font_size=18)
+    assert abs(np.asarray(enhance(page), int) - np.asarray(page)).max() <= 2
+
+
+def test_auto_mends_the_samples(samples):
+    dark, faded = (read_srgb(samples / name) for name in ("coffee_dark.jpg", "cat_faded.jpg"))
+    assert dark.mean() < 40 and enhance(dark).mean() > 90
+    assert enhance(faded).std() > 1.3 * faded.std()
+
+
+@pytest.mark.parametrize("model", ["shadows", "detail"])
+def test_a_taught_model_is_5_db_nearer_its_teacher_than_the_input_is(model, test_data):
+    gains = []
+    for path in sorted((test_data / "photos/needs-help").iterdir()):
+        photo = np.asarray(Image.fromarray(read_srgb(path)).resize((256, 256)))
+        taught = TEACHERS[load_recipe(model).teacher](torch.tensor(photo).permute(2, 0, 1)[None] / 255)
+        target = taught[0].permute(1, 2, 0).numpy()
+        gains.append(metrics.psnr(enhance(photo, model=model), target) - metrics.psnr(photo, target))
+    assert np.mean(gains) >= 5
+
+
+def mean_score(metric, model, folder):
+    targets = {path.stem: path for path in (folder / "target").iterdir()}
+    results = (
+        (enhance(read_srgb(path), model=model), targets[path.stem]) for path in (folder / "input").iterdir()
+    )
+    return np.mean(
+        [metric(lattice(result, 128, 128), lattice(read_srgb(path), 128, 128)) for result, path in results]
+    )
+
+
+def test_the_scores_on_real_pairs_hold(test_data):
+    check = test_data / "pairs/check"
+    psnr = {kind: mean_score(metrics.psnr, "auto", check / kind) for kind in IMAGEMAGICK_PSNR}
+    assert all(psnr[kind] > rival for kind, rival in IMAGEMAGICK_PSNR.items()), psnr
+    assert np.mean(list(psnr.values())) >= 21
+    assert mean_score(metrics.delta_e, "auto", check / "good") <= 4
+    assert mean_score(metrics.psnr, "lowlight", check / "dark") > psnr["dark"]

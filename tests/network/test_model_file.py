@@ -1,0 +1,98 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hdrcli.errors import ModelError
+from hdrcli.network import model_file
+from hdrcli.network.model import load_model
+
+# Files as each released format version wrote them. Never regenerate these: users have others like them.
+STORED = Path(__file__).parents[1] / "stored"
+
+
+@pytest.mark.parametrize("kind", ["paper", "structured", "grid"])
+def test_a_version_1_file_gives_the_edit_that_it_always_gave(kind):
+    expected = np.load(STORED / "v1" / "expected.npz")
+    edit = load_model(STORED / "v1" / f"{kind}.safetensors").predict(expected["photo"])
+    np.testing.assert_allclose(edit.grid, expected[f"{kind}_grid"], atol=2e-5)
+    np.testing.assert_allclose(edit.guide(expected["photo"] / np.float32(255)), expected["guide"], atol=1e-6)
+
+
+def test_a_model_survives_its_file_and_pickling(tmp_path):
+    original = STORED / "v1" / "structured.safetensors"
+    data = model_file.encode_model(load_model(original))
+    copy = tmp_path / "caf\udce9.safetensors"
+    copy.write_bytes(data)
+    assert model_file.encode_model(pickle.loads(pickle.dumps(load_model(copy)))) == data
+
+
+def spoilt(kind, header=(), network=(), tensors=()):
+    fields, arrays = model_file.take_apart(load_model(STORED / "v1" / f"{kind}.safetensors"))
+    fields["network"] = {**fields.get("network", {}), **dict(network)}
+    arrays = {name: array for name, array in (arrays | dict(tensors)).items() if array is not None}
+    return model_file.encode(fields | dict(header), arrays)
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (b"", "damaged"),
+        (pickle.dumps({"weights": [1, 2, 3]}), "damaged"),
+        (spoilt("paper")[:-10], "damaged"),
+        (safetensors.numpy.save({"x": np.zeros(3)}), "another program's"),
+        (spoilt("paper", header={"version": 2}), "version 2.*upgrade"),
+        (spoilt("paper", header={"kind": "lut"}), "kind is 'lut'"),
+        (spoilt("paper", network={"thumbnail": 10**9}), "whole number from 1 to 1024"),
+        (spoilt("paper", network={"thumbnail": 50}), "multiple of"),
+        (spoilt("paper", network={"samples": 1000}), "at most 2048"),
+        (spoilt("paper", network={"width": 1024}), "at most 16,000,000 weights"),
+        (spoilt("paper", network={"width": 5}), r"must be float32 \[.*\], not float32"),
+        (spoilt("paper", tensors={"local1_bias": None}), "no 'local1_bias'"),
+        (spoilt("paper", tensors={"guide_mix": np.float32([0, np.nan, 1])}), "guide_mix .* not finite"),
+        (spoilt("paper", tensors={"guide_shifts": np.zeros((3, 999))}), "1 to 64 knots"),
+        (spoilt("grid", tensors={"grid": np.zeros((0, 1, 8, 3, 4))}), "1 to 64 cells"),
+        (spoilt("grid", tensors={"grid": np.zeros((1, 1, 8, 4, 3))}), "must be float32"),
+        (spoilt("grid", tensors={"grid": np.full((1, 1, 8, 3, 4), np.inf)}), "not finite"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_broken_file_is_refused_with_its_reason(tmp_path, data, reason):
+    (tmp_path / "broken.safetensors").write_bytes(data)
+    with pytest.raises(ModelError, match=f"broken.safetensors: .*{reason}"):
+        load_model(tmp_path / "broken.safetensors")
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "film.mov").open("wb") as file:
+        file.truncate(model_file.MAX_FILE_BYTES + 1)
+    with pytest.raises(ModelError, match="larger than 300 MB"):
+        load_model(tmp_path / "film.mov")
+
+
+def test_an_unknown_name_lists_the_known_ones(tmp_path):
+    with pytest.raises(ModelError, match=r"atuo: no such model.*auto"):
+        load_model("atuo")
+    with pytest.raises(ModelError, match="cannot read"):
+        load_model(tmp_path)
+
+
+JSON = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4), st.lists)
+
+
+@given(st.sampled_from(["version", "kind", "network", "thumbnail", "splat", "dense", "depth", "blur"]), JSON)
+def test_any_header_gives_a_working_model_or_a_model_error(tmp_path_factory, key, value):
+    path = tmp_path_factory.getbasetemp() / "any.safetensors"
+    path.write_bytes(
+        spoilt("structured", **{"header" if key in "version kind network" else "network": {key: value}})
+    )
+    try:
+        model = load_model(path)
+    except ModelError as error:
+        assert "not a usable hdrcli model" in str(error)
+    else:
+        assert np.isfinite(model.predict(np.zeros((4, 4, 3), np.uint8)).grid).all()

@@ -1,0 +1,56 @@
+import pytest
+
+from hdrcli.errors import UsageError
+from hdrcli.training.recipe import Ingredient, load_recipe
+
+TEXT = """description = "Café light"
+steps = 7
+
+[mix]
+under = { share = 2, pull = 0.5 }
+
+[network]
+width = 8
+"""
+
+
+@pytest.mark.parametrize(
+    "data",
+    [TEXT.encode(), TEXT.encode("utf-8-sig"), TEXT.replace("\n", "\r\n").encode(), TEXT.strip().encode()],
+    ids=["plain", "byte order mark", "CRLF", "no last line end"],
+)
+def test_a_recipe_reads_the_same_however_it_was_saved(tmp_path, data):
+    (tmp_path / "mine.toml").write_bytes(data)
+    recipe = load_recipe(str(tmp_path / "mine.toml"))
+    assert (recipe.description, recipe.steps) == ("Café light", 7)
+    assert recipe.mix == {"under": Ingredient(share=2, pull=0.5)}
+    assert (recipe.network.width, recipe.network.structured) == (8, True)
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (TEXT.encode("utf-16"), "save it as UTF-8"),
+        (TEXT.encode("cp1252"), "save it as UTF-8"),
+        (b"", r"needs a \[mix\]"),
+        (b"steps = ", "Invalid value"),
+        (b"#" * 200_000, "larger than 100 kB"),
+        (TEXT.replace("steps", "stpes").encode(), "'stpes', which is none of .*steps"),
+        (TEXT.replace("under", "blurry").encode(), "'blurry', which is none of under"),
+        (TEXT.replace("7", "7.5").encode(), "whole numbers"),
+        (TEXT.replace("0.5", "nan").encode(), "pull must be a number from 0 to 1, not nan"),
+        (TEXT.replace("width = 8", "splat = 8").encode(), "splat and dense must each be a list"),
+        (b'teacher = "me"\n' + TEXT.encode(), "teacher must be one of fusion"),
+        (b"[mix]\nunder = 3", "mix.under must be a table"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_recipe_is_refused_with_its_cause(tmp_path, data, reason):
+    (tmp_path / "mine.toml").write_bytes(data)
+    with pytest.raises(UsageError, match=f"mine.toml: .*{reason}"):
+        load_recipe(str(tmp_path / "mine.toml"))
+
+
+def test_an_unknown_name_lists_the_shipped_recipes():
+    with pytest.raises(UsageError, match="auto, detail, lowlight, shadows"):
+        load_recipe("atuo")
