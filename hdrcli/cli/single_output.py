@@ -1,0 +1,87 @@
+"""What match, compare, inspect, import and export share: each reads its inputs and writes one file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hdrcli.cli import options
+from hdrcli.engines import choose_engine
+from hdrcli.errors import ImageError, UsageError
+from hdrcli.files import formats
+from hdrcli.files.atomic import write_atomically
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from hdrcli.files.photo import Photo
+    from hdrcli.pipeline import Settings
+
+# Unchecked, since a missing or unreadable input is a failure and not a bad option.
+PATH = click.Path(readable=False, path_type=Path)
+SHEET_QUALITY = 92
+
+
+def output_options(metavar: str, help: str) -> options.Decorator:
+    output = click.option("-o", "--output", type=PATH, required=True, metavar=metavar, help=help)
+    return options.together(output, options.overwrite_option, options.verbosity_options)
+
+
+def check_model_name(output: Path) -> None:
+    suffix = output.suffix.lower()
+    if formats.format_of_suffix(suffix) or suffix in (".cube", ".onnx") or str(output) == "-":
+        raise UsageError(f"{output}: the result is a model file; give -o a name that ends in .safetensors")
+
+
+def sheet_format(output: Path) -> formats.Format:
+    format = formats.format_of_suffix(output.suffix)
+    if not (format and format.writable):
+        raise UsageError(f"{output}: the result is a picture; give -o a name that ends in .jpg or .png, say")
+    return format
+
+
+def load_settings(models: list[str], device: str) -> list[Settings]:
+    from hdrcli.network.model import load_model
+    from hdrcli.pipeline import Settings
+
+    loaded, engine = [load_model(model) for model in models], choose_engine(device)
+    if engine.warning:
+        options.warn(engine.warning)
+    options.detail(f"Using the {engine.name} engine on {engine.device}")
+    return [Settings(model, engine) for model in loaded]
+
+
+def model_label(name_or_path: str) -> str:
+    return options.printable(Path(name_or_path).name.removesuffix(".safetensors"))
+
+
+def read(path: Path) -> Photo:
+    from hdrcli.files.read import read_photo
+
+    try:
+        photo = read_photo(path)
+    except ImageError as error:
+        raise ImageError(f"{path}: {error}") from error
+    for warning in photo.warnings:
+        options.detail(f"{path}: {warning}")
+    return photo
+
+
+def write_sheet(output: Path, pixels: np.ndarray) -> None:
+    from hdrcli.files.photo import Photo
+    from hdrcli.files.write import WriteOptions, encode_photo
+
+    try:
+        data, _ = encode_photo(
+            Photo([pixels], formats.PNG), sheet_format(output), WriteOptions(SHEET_QUALITY)
+        )
+    except ImageError as error:
+        raise ImageError(f"{output}: {error}") from error
+    write(output, data)
+
+
+def write(output: Path, data: bytes) -> None:
+    write_atomically(output, data)
+    options.note(f"Wrote {output}")

@@ -1,0 +1,90 @@
+"""From the variables of the original HDRnet (its class HDRNetCurves) to a model."""
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from hdrcli.convert.checkpoint import SCOPE, read_variables
+from hdrcli.errors import ModelError
+from hdrcli.network.kinds import Model
+from hdrcli.network.layers import Architecture
+from hdrcli.network.model_file import Tensors, checked, put_together
+
+# What gives each variant away. In this order, since each has the traits of those below it.
+UNSUPPORTED = {
+    "guide/level_0/": "a pyramid (HDRNetGaussianPyrNN)",
+    "guide/conv1/": "a pointwise guide (HDRNetPointwiseNNGuide)",
+    "/BatchNorm/": "batch normalisation (--batch_norm)",
+}
+_SCOPES = {"splat": "splat/conv", "local": "local/conv", "global": "global/conv", "dense": "global/fc"}
+
+
+def import_model(source: Path, name: str) -> Model:
+    """`source` is what `find_checkpoint` gave."""
+    variables = read_variables(source)
+    for trait, variant in UNSUPPORTED.items():
+        if any(trait in variable for variable in variables):
+            raise ModelError(
+                f"{source}: models with {variant} are not supported, "
+                "only HDRNetCurves without batch normalisation"
+            )
+    try:
+        floats = {key: tensor.astype(np.float32, casting="same_kind") for key, tensor in variables.items()}
+        architecture = _architecture(floats)
+        header = {
+            "name": name,
+            "description": "Imported from a checkpoint of the original HDRnet.",
+            "kind": "network",
+            "network": asdict(architecture),
+        }
+        return put_together(header, _weights(floats, architecture) | _guide(floats))
+    except KeyError as error:
+        raise ModelError(f"{source}: not an original HDRnet: it has no {SCOPE}{error.args[0]}") from error
+    except (ValueError, TypeError, IndexError) as error:
+        raise ModelError(f"{source}: not a usable HDRnet: {error}") from error
+
+
+def _architecture(variables: Tensors) -> Architecture:
+    def outputs(layer: str) -> int:
+        return variables[f"coefficients/{layer}/weights"].shape[-1]
+
+    splat = [outputs("splat/conv1")]
+    while f"coefficients/splat/conv{len(splat) + 1}/weights" in variables:
+        splat.append(outputs(f"splat/conv{len(splat) + 1}"))
+    # The first dense layer takes the grid's features after two halvings, which gives the grid's size away.
+    width = outputs("global/conv2")
+    grid_size = 4 * math.isqrt(len(variables["coefficients/global/fc1/weights"]) // max(width, 1))
+    return Architecture(
+        thumbnail=grid_size << len(splat),
+        splat=tuple(splat),
+        width=width,
+        dense=(outputs("global/fc1"), outputs("global/fc2")),
+        depth=outputs("prediction/conv1") // 12,
+    )
+
+
+def _weights(variables: Tensors, architecture: Architecture) -> Tensors:
+    weights = {}
+    for name, shape in architecture.weight_shapes().items():
+        layer, part = name.split("_")
+        scope = {"context": "global/fc3", "prediction": "prediction/conv1"}.get(layer)
+        scope = scope or _SCOPES[layer[:-1]] + layer[-1]
+        variable = f"coefficients/{scope}/{'weights' if part == 'weight' else 'biases'}"
+        stored = (1, 1, *shape) if name == "prediction_weight" else shape
+        weights[name] = checked(variables, {variable: stored})[variable].reshape(shape)
+    # The original's channels run (in, out, depth), and ours (depth, out, in).
+    order = np.arange(12 * architecture.depth).reshape(4, 3, -1).T.ravel()
+    return weights | {name: weights[name][..., order] for name in ("prediction_weight", "prediction_bias")}
+
+
+def _guide(variables: Tensors) -> Tensors:
+    return {
+        "guide_matrix": variables["guide/ccm"],
+        "guide_bias": variables["guide/ccm_bias"],
+        "guide_shifts": variables["guide/shifts"].reshape(3, -1),
+        "guide_slopes": variables["guide/slopes"].reshape(3, -1),
+        "guide_mix": variables["guide/channel_mixing/weights"].ravel(),
+        "guide_mix_bias": variables["guide/channel_mixing/biases"],
+    }
