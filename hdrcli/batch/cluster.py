@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from hdrcli.errors import HdrcliError, ImageError, UsageError
 
 try:
     from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
+    from distributed.comm import CommClosedError
 except ImportError as error:
     raise UsageError("--scheduler needs Dask; install it with: pip install distributed") from error
 
@@ -87,29 +88,47 @@ def _examine_workers(client: Client, batch: _Batch, first: Job) -> tuple[str, ..
     return tuple({f"on a worker: {warning}" for _, warning in answers.values() if warning})
 
 
+class _Client(Client):
+    def __del__(self) -> None:
+        """Dask's own would hang and then print a traceback, after a malformed address."""
+
+
 @contextmanager
-def _connection(address: str, batch: _Batch) -> Iterator[Client]:
+def _connection(address: str) -> Iterator[Client]:
     try:
-        client = Client(address, timeout=PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UsageError(
-            f"{address}: cannot reach a Dask scheduler there; check the address, such as tcp://host:8786"
-        ) from error
+        client = _Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        cause = "check that one runs there" if isinstance(error, OSError) else error
+        raise UsageError(f"{address}: cannot reach a Dask scheduler (tcp://HOST:PORT); {cause}") from error
     with client:
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
         except TimeoutError as error:
             raise UsageError(f"{address}: has no workers; start one with `dask worker {address}`") from error
         try:
-            try:
-                client.register_plugin(batch)
-            except ImportError as error:
-                raise UsageError(f"a worker has {error}; install hdrcli {__version__} on each") from error
             yield client
-        finally:
-            if client.status == "running":
-                with suppress(OSError):
-                    client.unregister_worker_plugin(batch.name)
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+                raise
+            raise HdrcliError(f"{address}: lost the scheduler; run again to finish the batch") from error
+
+
+@contextmanager
+def _executor(client: Client, batch: _Batch) -> Iterator[Executor]:
+    """However it ends, nothing of the batch goes on running, or stays on the cluster."""
+    executor = client.get_executor(pure=False, retries=2)
+    try:
+        try:
+            client.register_plugin(batch)
+        except Exception as error:  # Dask passes on a worker's ImportError as a plain Exception
+            raise UsageError(f"a worker failed: {error}; install hdrcli {__version__} on each") from error
+        yield executor
+    finally:
+        if client.status == "running":
+            executor.shutdown(wait=False)
+            # A worker that could not load the batch has none to remove.
+            with suppress(KeyError):
+                client.unregister_worker_plugin(batch.name)
 
 
 def _absolute(job: Job) -> Job:
@@ -117,36 +136,30 @@ def _absolute(job: Job) -> Job:
     return replace(job, source=job.source.absolute(), output=job.output.absolute())
 
 
-def _result_of(future: Future[Result], address: str) -> Result:
-    try:
-        return future.result()
-    except KilledWorker:
-        return Result("failed", "each worker that tried it died; they may need more memory")
-    except CancelledError as error:
-        raise HdrcliError(f"{address}: lost the scheduler; run again with --skip-existing") from error
-    except Exception as error:
-        return Result("failed", explain(error))
+def _result_of(future: Future[Result]) -> Result:
+    match error := future.exception():
+        case None:
+            return future.result()
+        case KilledWorker():
+            return Result("failed", "each worker that tried it died; they may need more memory")
+        case _:
+            return Result("failed", explain(error))
 
 
 def run_on_cluster(
     plan: Plan, treatment: Treatment, address: str, device: str, prepared: Iterable[Job] | None = None
 ) -> Results:
     batch = _Batch(treatment, device, plan.input_bytes)
-    with _connection(address, batch) as client:
+    with _connection(address) as client, _executor(client, batch) as executor:
         warnings = _examine_workers(client, batch, _absolute(plan.jobs[0]))
-        executor = client.get_executor(pure=False, retries=2)
         window = 2 * sum(client.nthreads().values()) + SPARE_WINDOW
 
         def submit(job: Job) -> Future[Result]:
             return executor.submit(_run_on_worker, _absolute(job), batch.name)
 
-        try:
-            for job, future in as_finished(prepared or plan.jobs, submit, window):
-                result = _result_of(future, address)
-                yield job, replace(result, warnings=(*warnings, *result.warnings))
-                warnings = ()
-                if result.ends_batch:
-                    return
-        finally:
-            if client.status == "running":
-                executor.shutdown(wait=False)
+        for job, future in as_finished(prepared or plan.jobs, submit, window):
+            result = _result_of(future)
+            yield job, replace(result, warnings=(*warnings, *result.warnings))
+            warnings = ()
+            if result.ends_batch:
+                return

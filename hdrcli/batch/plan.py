@@ -5,6 +5,7 @@ import stat
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -34,16 +35,18 @@ class _File(NamedTuple):
     modified: int
 
     @classmethod
-    def at(cls, path: Path) -> "_File":
-        status = path.stat()
+    def at(cls, path: Path, follow_links: bool = True) -> "_File":
+        status = path.stat(follow_symlinks=follow_links)
         return cls(identity(status), status.st_mode, status.st_size, status.st_mtime_ns)
 
 
 def _look(path: Path | None) -> _File | None:
-    try:
-        return _File.at(path) if path else None
-    except OSError:
-        return None
+    """The file at `path`. A broken link counts as one, so that it is not replaced unasked."""
+    found = None
+    with suppress(OSError):
+        if path and stat.S_ISLNK((found := _File.at(path, follow_links=False)).mode):
+            found = _File.at(path)
+    return found
 
 
 def _is_folder(path: Path) -> bool:

@@ -48,7 +48,8 @@ def run_job(job: Job, treatment: Treatment, gate: Gate) -> Result:
         if job.in_place and job.output and in_place.is_done(job.output):
             return Result("skipped", "it was done meanwhile")
         result = (_run_video if job.is_video else _run_photo)(job, treatment, gate)
-    except GpuMemoryError:
+    except GpuMemoryError as error:
+        traceback.clear_frames(error.__traceback__)  # they hold the pixels
         on_cpu = replace(treatment.settings, engine=choose_engine("cpu"))
         result = run_job(job, replace(treatment, settings=on_cpu), gate)
         return replace(result, warnings=("did not fit the GPU's memory, so the CPU did it", *result.warnings))

@@ -1,9 +1,11 @@
 """What `enhance` and `adjust` do with their options: check, plan, run, report."""
 
+import gc
 import os
 import re
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,7 +16,7 @@ from hdrcli.batch.destination import STANDARD_STREAM, Destination, Existing
 from hdrcli.batch.inputs import Selection, parse_file_list
 from hdrcli.batch.job import Result
 from hdrcli.batch.plan import Plan, make_plan
-from hdrcli.cli.options import warn
+from hdrcli.cli.options import is_verbose, warn
 from hdrcli.cli.report import Report
 from hdrcli.engines import choose_engine, cores
 from hdrcli.errors import UsageError
@@ -38,8 +40,9 @@ _NEEDS = {"expand": "rotate", "crop_center": "crop", "crop_fill": "crop", "null"
 
 def edit(options: Options, default_suffix: str) -> None:
     _check_combination(options)
-    plan = _plan(options, default_suffix)
-    treatment = _treatment(options, plan)
+    with _no_garbage_collection():
+        plan = _plan(options, default_suffix)
+        treatment = _treatment(options, plan)
     with Report(plan, as_json=options["json"]) as report:
         for job, result in plan.settled:
             report.add(job, result)
@@ -52,6 +55,17 @@ def edit(options: Options, default_suffix: str) -> None:
                     report.add(job, result)
     if report.failed:
         click.get_current_context().exit(1)
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Modules and the plan live to the end. Searching them for cycles, at exit too, costs 30 ms or more."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _flag(name: str) -> str:
@@ -141,8 +155,12 @@ def _run(plan: Plan, treatment: "Treatment", options: Options, report: Report) -
 
         prepared = steady_jobs(plan, treatment, threads)
     if options["scheduler"]:
+        import logging
+
         from hdrcli.batch.cluster import run_on_cluster
 
+        if not is_verbose():  # Dask logs a traceback for each broken connection
+            logging.disable()
         return run_on_cluster(plan, treatment, options["scheduler"], options["device"], prepared)
 
     from hdrcli.batch.run import run_on_threads

@@ -44,7 +44,7 @@ class Report:
         self._close_frame_bar()
         if self._bar:
             self._bar.close()
-        if kind in (None, KeyboardInterrupt) or self._counts:
+        if kind is None or self._counts:
             self._summarise()
 
     def show_frame(self, done: int, expected: int | None) -> None:

@@ -3,9 +3,14 @@
 import os
 import signal
 import socket
+import subprocess
 import sys
+import time
 
 import pytest
+
+from hdrcli.batch.plan import Plan
+from hdrcli.errors import UsageError
 
 distributed = pytest.importorskip("distributed")
 
@@ -47,6 +52,20 @@ def test_results_are_those_of_a_local_run(hdrcli, cluster, photos, contents, tmp
     assert not any(name.startswith("hdrcli") for name in cluster.cluster.scheduler.worker_plugins)
 
 
+def test_ctrl_c_leaves_nothing_running(command, cluster, photos, contents, tmp_path):
+    photos(*(f"shoot/{index}.png" for index in range(300)), size=(8, 8))
+    arguments = command, "enhance", "shoot", "--json", "--scheduler", cluster.scheduler.address
+    with subprocess.Popen(arguments, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.readline()
+        run.send_signal(signal.SIGINT)
+        errors = run.communicate()[1].decode()
+    assert run.returncode == 130 and "not finished" in errors and errors.count("\n") == 1
+    left = contents("shoot_enhanced")
+    assert not any(name.startswith(".") for name in left)
+    time.sleep(0.3)
+    assert contents("shoot_enhanced") == left
+
+
 def test_a_killed_worker_loses_no_photo(brighten, cluster, photos, contents, tmp_path):
     photos(*SHOOT)
     brighten("shoot", "-o", "local")
@@ -81,14 +100,20 @@ def test_a_worker_that_cannot_see_the_files(brighten, cluster, photos, tmp_path,
     assert list(tmp_path.iterdir()) == [tmp_path / "a.jpg"]
 
 
-def test_a_scheduler_that_cannot_be_used(photos, tmp_path, monkeypatch):
+@pytest.mark.parametrize("scheme", ["tcp", "http"])
+def test_an_unreachable_scheduler(brighten, photos, contents, scheme):
+    photos("a.jpg")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"{scheme}://127.0.0.1:{deaf.getsockname()[1]}"
+        _, errors = brighten("a.jpg", "--scheduler", address, status=2)
+    assert errors.startswith(f"Error: {address}: cannot reach") and errors.count("\n") == 1
+    assert list(contents()) == ["a.jpg"]
+
+
+def test_a_scheduler_with_no_workers(monkeypatch):
     from hdrcli.batch import cluster
-    from hdrcli.errors import UsageError
 
     monkeypatch.setattr(cluster, "PATIENCE", 1)
-    with socket.socket() as deaf, local_cluster(0) as idle:
-        deaf.bind(("127.0.0.1", 0))
-        unreachable = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        for address, message in {unreachable: "cannot reach", idle.scheduler_address: "no workers"}.items():
-            with pytest.raises(UsageError, match=message), cluster._connection(address, None):
-                pass
+    with local_cluster(0) as idle, pytest.raises(UsageError, match="no workers"):
+        next(cluster.run_on_cluster(Plan(), None, idle.scheduler_address, "cpu"))

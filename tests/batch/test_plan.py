@@ -87,7 +87,6 @@ def test_where_a_folders_results_go(tmp_path, monkeypatch):
         (["a.jpg", "a.png"], {"format": "webp"}, "a.jpg and a.png would both"),
         (["a.jpg", "d/A.JPG"], {"output": "out"}, "would both"),
         (["é.jpg", "d/e\u0301.jpg"], {"output": "out"}, "would both"),
-        (["a.jpg", "d/a.jpg/b.jpg"], {"output": "out", "recursive": True}, None),
         (["a.jpg"], {"output": "a.jpg", "existing": Existing.OVERWRITE}, "--in-place"),
         (["a.jpg"], {"output": ".", "existing": Existing.SKIP}, "--in-place"),
         (["a.png", "a.jpg"], {"suffix": "", "format": "jpg", "existing": Existing.OVERWRITE}, "--in-place"),
@@ -105,10 +104,14 @@ def test_where_a_folders_results_go(tmp_path, monkeypatch):
 )
 def test_conflicts(names, options, message):
     touch(*names)
-    if message is None:  # a folder that is named as another input's result
-        names, message = ["a.jpg", "d"], "both a result and a folder"
     with pytest.raises(UsageError, match=message):
         plan(*names, **options)
+
+
+def test_a_name_cannot_be_a_result_and_a_folder():
+    touch("a.jpg", "d/a.jpg/b.jpg")
+    with pytest.raises(UsageError, match="both a result and a folder"):
+        plan("a.jpg", "d", output="out", recursive=True)
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
@@ -119,8 +122,10 @@ def test_an_output_that_is_its_input_under_another_name_is_refused(link):
         plan("a.jpg", output="b.jpg", existing=Existing.OVERWRITE)
 
 
-def test_only_a_plain_file_is_overwritten():
-    touch("a.jpg", "a_enhanced.jpg/precious")
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, lambda name: Path(name).symlink_to("unmounted")])
+def test_only_a_plain_file_is_overwritten(make):
+    touch("a.jpg")
+    make("a_enhanced.jpg")
     with pytest.raises(UsageError, match="not a plain file"):
         plan("a.jpg", existing=Existing.OVERWRITE)
 

@@ -30,13 +30,13 @@ def jobs(photos, tmp_path):
 
 
 def before_processing(monkeypatch, hook):
-    real = pipeline.process
+    real = pipeline.process_frames
 
-    def process(pixels, settings, **options):
-        hook(pixels, settings)
-        return real(pixels, replace(settings, engine=choose_engine("cpu")), **options)
+    def process(frames, settings, **options):
+        hook(frames[0], settings)
+        return real(frames, replace(settings, engine=choose_engine("cpu")), **options)
 
-    monkeypatch.setattr(pipeline, "process", process)
+    monkeypatch.setattr(pipeline, "process_frames", process)
 
 
 @pytest.mark.parametrize(("error", "status"), [(MemoryError, "failed"), (GpuMemoryError, "ok")])
