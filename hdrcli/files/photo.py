@@ -28,6 +28,7 @@ class Block(NamedTuple):
 @dataclass(frozen=True)
 class Metadata:
     icc: bytes = b""
+    icc_name: bytes = b""  # PNG gives it one
     implied_icc: bytes = b""  # a profile for the colour space that the file names by other means
     exif: bytes = b""  # from its TIFF header on
     xmp: bytes = b""

@@ -1,10 +1,13 @@
 """Changes to how pixels are laid out, which leave the picture as it is."""
 
+import itertools
+
 import numpy as np
 
 from hdrcli.arrays import white_level
 
 _BAND_PIXELS = 1 << 18
+_TILE = 256
 
 
 def bands(pixels: np.ndarray) -> list[slice]:
@@ -38,7 +41,8 @@ def as_grey(pixels: np.ndarray) -> np.ndarray:
 
 def squeezed(pixels: np.ndarray) -> np.ndarray:
     """As codecs want them: contiguous, and grey with no channel axis."""
-    return np.ascontiguousarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+    # Through one dimension, since NumPy calls any stride contiguous on an axis of length 1, and codecs do not.
+    return pixels.ravel().reshape(pixels.shape[:2] if pixels.shape[2] == 1 else pixels.shape)
 
 
 def rescaled(pixels: np.ndarray, white: int, new_white: int) -> np.ndarray:
@@ -52,19 +56,19 @@ def rescaled(pixels: np.ndarray, white: int, new_white: int) -> np.ndarray:
 
 def upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
     """Contiguous pixels, turned as EXIF's `orientation` asks."""
-    pixels = np.ascontiguousarray(pixels)
     if orientation == 1:
-        return pixels
-    # As one opaque item, a pixel is moved by a single copy.
-    items = pixels.view(f"V{pixels.shape[2] * pixels.itemsize}")[..., 0]
-    if orientation >= 5:
-        items = items.T
-    turned = items[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+        return np.ascontiguousarray(pixels)
+    down, across = -1 if orientation in (3, 4, 7, 8) else 1, -1 if orientation in (2, 3, 6, 7) else 1
+    turned = (pixels.swapaxes(0, 1) if orientation >= 5 else pixels)[::down, ::across]
     result = np.empty(turned.shape, turned.dtype)
-    strip = 128 if orientation >= 5 else turned.shape[1]  # so few source rows stay in the cache
-    for left in range(0, turned.shape[1], strip):
-        result[:, left : left + strip] = turned[:, left : left + strip]
-    return result.view(pixels.dtype).reshape(*turned.shape, -1)
+    # NumPy is slow over an innermost axis of three; and a tile stays in the cache from channel to channel.
+    rows, columns, channels = turned.shape
+    for top, left, channel in itertools.product(
+        range(0, rows, _TILE), range(0, columns, _TILE), range(channels)
+    ):
+        tile = np.s_[top : top + _TILE, left : left + _TILE, channel]
+        result[tile] = turned[tile]
+    return result
 
 
 def on_white(pixels: np.ndarray) -> np.ndarray:

@@ -77,10 +77,7 @@ def _checked(page: Photo) -> Photo:
 def _upright(page: Photo) -> Photo:
     metadata = page.metadata
     orientation = 1 if page.turned else exif.orientation(metadata.exif) or xmp.orientation(metadata.xmp) or 1
-    if orientation >= 5 and metadata.dpi:
-        metadata = replace(metadata, dpi=metadata.dpi[::-1])
-    frames = [upright(frame, orientation) for frame in page.frames]
-    return replace(page, frames=frames, metadata=metadata, turned=True)
+    return replace(page, frames=[upright(frame, orientation) for frame in page.frames], turned=True)
 
 
 def _editable(pages: list[Photo]) -> list[Photo]:

@@ -38,18 +38,19 @@ def decode(data: bytes, admit: Admit) -> Photo:
     subsampling = (1, 1) if grey else (1 + (flags >> 3 & 1), 1 + (flags >> 2 & 1))
     coding = Coding(None if matrix == _IDENTITY_MATRIX else DEFAULT_QUALITY, bits, subsampling)
 
-    image = pillow.opened(data, "AVIF")
-    count = getattr(image, "n_frames", 1)
-    admit(image.width * image.height * count)
     animation = None
-    if count > 1:
+    if boxes.find(data, b"moov"):
+        image = pillow.opened(data, "AVIF")
+        admit(image.width * image.height * getattr(image, "n_frames", 1))
         frames, durations = pillow.frames_of(image, image.mode)
-        animation = Animation(durations, _plays(data))
+        animation = Animation(durations, _plays(data)) if frames[1:] else None
     else:
+        width, height = struct.unpack(">4xII", dict(properties)[b"ispe"])
+        admit(width * height)
         pixels = np.atleast_3d(imagecodecs.avif_decode(data, numthreads=cores()))
         frames = [rescaled(pixels, 2**bits - 1, white_level(pixels))]
     warnings = left_out("the HDR gain map") if items.content(b"tmap") else ()
-    if animation and bits > 8:
+    if bits > 8 * frames[0].itemsize:
         warnings += (f"an AVIF animation is read with 8 bits a sample, not {bits}",)
     frames = [_as_shown(frame, properties) for frame in frames]
     return Photo(frames, AVIF, metadata, coding, animation, warnings=warnings, turned=True)
@@ -108,7 +109,7 @@ def encode(photo: Photo, warn: Warn) -> bytes:
             warn("an AVIF animation is written with 8 bits a sample, and not quite losslessly")
         frames = [rescaled(frame, white_level(frame), 255) for frame in photo.frames]
         data = pillow.saved(
-            pillow.images_of(replace(photo, frames=frames)),
+            pillow.images_of(frames),
             "AVIF",
             subsampling="4:0:0" if pixels.shape[2] == 1 else subsampling,
             duration=[max(1, round(duration)) for duration in photo.animation.durations],
@@ -123,10 +124,10 @@ def encode(photo: Photo, warn: Warn) -> bytes:
     if (
         pixels.shape[2] == 1 and coding.quality and coding.bits == 8
     ):  # imagecodecs writes grey only losslessly
-        data = pillow.saved(pillow.images_of(photo), "AVIF", **options)
+        file: bytes | bytearray = pillow.saved(pillow.images_of(photo.frames), "AVIF", **options)
     else:
         bits = 8 if coding.bits == 8 else 10 if coding.bits <= 10 else 12
-        data = imagecodecs.avif_encode(
+        file = imagecodecs.avif_encode(
             squeezed(rescaled(pixels, white_level(pixels), 2**bits - 1)),
             options["quality"],
             speed=_SPEED,
@@ -136,4 +137,4 @@ def encode(photo: Photo, warn: Warn) -> bytes:
             transfer=_UNSPECIFIED if metadata.profile else _SRGB_CURVE,
             numthreads=cores(),
         )
-    return Items(bytes(data)).with_metadata(replace(metadata, icc=metadata.profile))
+    return Items(bytes(file)).with_metadata(replace(metadata, icc=metadata.profile))

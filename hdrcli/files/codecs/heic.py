@@ -11,7 +11,7 @@ from hdrcli.files.codecs import boxes, cicp, left_out, require
 from hdrcli.files.formats import HEIC
 from hdrcli.files.metadata import exif
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Metadata, Photo, Warn
-from hdrcli.files.pixels import has_alpha, is_grey, rescaled, unpremultiplied
+from hdrcli.files.pixels import as_grey, has_alpha, is_grey, rescaled, unpremultiplied
 
 _SUBSAMPLINGS = {444: (1, 1), 422: (2, 1), 420: (2, 2)}
 _LOSSLESS, _IDENTITY_MATRIX, _BT601_MATRIX = -1, 0, 6
@@ -37,14 +37,14 @@ def decode(data: bytes, admit: Admit) -> Photo:
 
 def _page(image: Any, extras: list[str]) -> Photo:
     info, bits = image.info, image.info["bit_depth"]
-    codes = info.get("nclx_profile", {})
+    codes, grey = info.get("nclx_profile", {}), "chroma" not in info
     implied = cicp.profile(
         codes.get("color_primaries", _UNSPECIFIED),
         codes.get("transfer_characteristics", _UNSPECIFIED),
-        grey=image.mode[0] in "LI",
+        grey=grey,
     )
     pixels = np.atleast_3d(np.array(image))[:, : image.size[0]]
-    pixels = rescaled(pixels, 2**bits - 1, white_level(pixels))
+    pixels = rescaled(as_grey(pixels) if grey else pixels, 2**bits - 1, white_level(pixels))
     metadata = Metadata(
         icc=info.get("icc_profile", b""),
         implied_icc=implied,

@@ -18,6 +18,11 @@ from hdrcli.files.pixels import is_grey, rescaled, squeezed
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {DHT, 0xC8, 0xCC}
 _PROGRESSIVE = (0xC2, 0xCA)
 _SUBSAMPLINGS = {(1, 1): "444", (2, 1): "422", (2, 2): "420", (4, 1): "411", (1, 2): "440"}
+_LUMA_AC = 0x10
+# Beyond this, as with Photoshop's tables, the nearest standard ones blur what the file's own kept.
+_UNLIKE_STANDARD = 0.25
+# Optimised codes and progressive scans hold all coefficients at once: up to 6 more bytes a pixel.
+_MAX_TWO_PASS_PIXELS = 26_000_000
 
 
 def decode(data: bytes, admit: Admit) -> Photo:
@@ -62,14 +67,15 @@ def _coding(segments: list[Segment], marker: int, frame: bytes) -> Coding:
     subsampling = (across // max(chroma_across, 1), down // max(chroma_down, 1))
     defined = _quantisation_tables(segments)
     tables = [defined[number] for number in frame[8::3][:3] if number in defined]
-    standard_codes = b"".join(payload for kind, payload in _blank(50) if kind == DHT)
-    codes = b"".join(payload for kind, payload in segments if kind == DHT)
+    usual_codes = next(
+        payload for kind, payload in _standard_tables() if kind == DHT and payload[0] == _LUMA_AC
+    )
+    quality, distance = _nearest_quality(tables[0]) if tables else (DEFAULT_QUALITY, 0)
     hints = {
-        "tables": tables,
+        "optimize": not any(usual_codes in payload for kind, payload in segments if kind == DHT),
         "progressive": marker in _PROGRESSIVE,
-        "optimize": standard_codes[29:60] not in codes,  # the start of the usual table for luma's detail
+        "tables": {quality: tables} if distance > _UNLIKE_STANDARD else {},  # not for another `--quality`
     }
-    quality = _nearest_quality(tables) if tables else DEFAULT_QUALITY
     return Coding(quality, 8, subsampling if subsampling in _SUBSAMPLINGS else (2, 2), hints)
 
 
@@ -83,28 +89,44 @@ def _quantisation_tables(segments: list[Segment]) -> dict[int, np.ndarray]:
 
 
 @functools.cache
-def _blank(quality: int) -> list[Segment]:
-    """The tables that the encoder uses."""
-    blank = imagecodecs.jpeg8_encode(np.zeros((8, 8, 3), np.uint8), quality, optimize=False)
+def _standard_tables() -> list[Segment]:
+    """The encoder uses the standard's tables unscaled at quality 50."""
+    blank = imagecodecs.jpeg8_encode(np.zeros((8, 8, 3), np.uint8), 50, optimize=False)
     return jpeg_segments.header(bytes(blank))[0]
 
 
-def _nearest_quality(tables: list[np.ndarray]) -> int:
+def _nearest_quality(table: np.ndarray) -> tuple[int, float]:
+    """Whose table for luma is most like this one, and the mean logarithm of the ratio between them."""
     qualities = np.arange(1, 101)
     scales = np.where(qualities < 50, 5000 // qualities, 200 - 2 * qualities)[:, None]
-    standard = ((_quantisation_tables(_blank(50))[0] * scales + 50) // 100).clip(1, 255)
-    # The coarse detail, early in a table, is where a photo's bytes go.
-    errors = np.abs(np.log(standard / tables[0])) @ (1 / np.arange(4, 68))
-    return int(qualities[errors.argmin()])
+    standard = ((_quantisation_tables(_standard_tables())[0] * scales + 50) // 100).clip(1, 255)
+    errors = np.abs(np.log(standard / table))
+    best = (errors @ (1 / np.arange(4, 68))).argmin()  # a photo's bytes go to the early, coarse terms
+    return int(qualities[best]), float(errors[best].mean())
 
 
 def compress(pixels: np.ndarray, coding: Coding) -> bytes | bytearray:
     """A JPEG with no metadata."""
+    quality, subsampling = coding.quality or DEFAULT_QUALITY, _SUBSAMPLINGS[coding.subsampling]
+    hints = coding.hints if pixels.shape[0] * pixels.shape[1] <= _MAX_TWO_PASS_PIXELS else {}
+    optimize, progressive = hints.get("optimize", False), hints.get("progressive", False)
+    tables = hints.get("tables", {}).get(quality)
+    if (tables or progressive) and subsampling in ("444", "422", "420"):
+        from PIL.JpegImagePlugin import zigzag_index
+
+        from hdrcli.files.codecs import pillow
+
+        return pillow.saved(
+            pillow.images_of([pixels]),
+            "JPEG",
+            quality=-1 if tables else quality,
+            qtables=tables and [table.take(zigzag_index).tolist() for table in tables],
+            subsampling=-1 if is_grey(pixels) else ":".join(subsampling),
+            optimize=optimize,
+            progressive=progressive,
+        )
     return imagecodecs.jpeg8_encode(
-        squeezed(pixels),
-        coding.quality or DEFAULT_QUALITY,
-        subsampling=None if is_grey(pixels) else _SUBSAMPLINGS[coding.subsampling],
-        optimize=coding.hints.get("optimize", False),
+        squeezed(pixels), quality, subsampling=None if is_grey(pixels) else subsampling, optimize=optimize
     )
 
 

@@ -28,7 +28,8 @@ def is_metadata(marker: int) -> bool:
 
 def header(data: bytes) -> tuple[list[Segment], int]:
     """The segments before the first scan, and where that starts."""
-    segments, at = [], 2
+    segments: list[Segment] = []
+    at = 2
     while found := _MARKER.search(data, at):
         marker, at = (
             data[found.start() + 1],
@@ -75,7 +76,9 @@ def read_metadata(segments: list[Segment]) -> Metadata:
         xmp=packet,
         extended_xmp=b"".join(piece[40:] for piece in sorted(pieces)) or b"".join(packets[:1]),
         photoshop=b"".join(parts[_PHOTOSHOP]),
-        dpi=next((_jfif_dpi(block.data) for block in blocks if block.data.startswith(b"JFIF\0")), None),
+        dpi=next(
+            (_jfif_dpi(block.data) for block in blocks if block.kind[0] == _APP0 and not block.label), None
+        ),
         comments=tuple(parts[b""]),
         blocks=blocks,
     )

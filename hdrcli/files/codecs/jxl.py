@@ -84,7 +84,7 @@ def _boxes(data: bytes) -> dict[bytes, bytes]:
     found = {}
     for kind, body in [] if data.startswith(b"\xff\x0a") else boxes.split(data):
         if kind == b"brob":
-            found[bytes(body[:4])] = bytes(imagecodecs.brotli_decode(body[4:], out=_MAX_BOX))
+            found[bytes(body[:4])] = bytes(imagecodecs.brotli_decode(bytes(body[4:]), out=_MAX_BOX))
         elif not kind.startswith(b"jxl"):
             found[kind] = bytes(body)
     return found

@@ -63,7 +63,7 @@ class CmsInterface(Structure):
 @functools.cache
 def library() -> ctypes.CDLL:
     """Symbols are found through the extension module, among the libraries that it is linked to."""
-    from imagecodecs import _jpegxl  # type: ignore[attr-defined]
+    from imagecodecs import _jpegxl
 
     libjxl = ctypes.CDLL(_jpegxl.__file__)
     if not hasattr(libjxl, "JxlGetDefaultCms"):

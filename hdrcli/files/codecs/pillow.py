@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageSequence
 
-from hdrcli.files.photo import Photo
 from hdrcli.files.pixels import squeezed
 
 # `--max-pixels` is the guard; Pillow's own would refuse a phone's 200 megapixels.
@@ -17,7 +16,10 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def opened(data: bytes, format_name: str) -> Image.Image:
-    return Image.open(io.BytesIO(data), formats=[format_name])
+    try:
+        return Image.open(io.BytesIO(data), formats=[format_name])
+    except Image.UnidentifiedImageError as error:  # its own message is the address of a buffer
+        raise ValueError("its header cannot be read") from error
 
 
 def pixels_of(image: Image.Image, *, alpha: bool = False) -> np.ndarray:
@@ -34,8 +36,8 @@ def frames_of(image: Image.Image, mode: str) -> tuple[list[np.ndarray], list[flo
     return frames, durations
 
 
-def images_of(photo: Photo) -> list[Image.Image]:
-    return [Image.fromarray(squeezed(frame)) for frame in photo.frames]
+def images_of(frames: list[np.ndarray]) -> list[Image.Image]:
+    return [Image.fromarray(squeezed(frame)) for frame in frames]
 
 
 def saved(images: list[Image.Image], format_name: str, **options: Any) -> bytes:

@@ -15,6 +15,7 @@ from hdrcli.files.pixels import has_alpha, squeezed
 
 silence("imagecodecs")
 
+_LEVEL = 3  # on photos, 3% larger than the default and three times as fast
 # Sequence number, width, height, left, top, delay as a fraction of seconds, disposal, blending.
 _FRAME_CONTROL = struct.Struct(">5I2H2B")
 _DISPOSE_TO_CLEAR, _DISPOSE_TO_PREVIOUS = 1, 2
@@ -35,7 +36,16 @@ def decode(data: bytes, admit: Admit) -> Photo:
         animation = Animation(durations, plays) if frames[1:] else None
     else:
         frames, animation = [np.atleast_3d(imagecodecs.png_decode(data))], None
-    return Photo(frames, PNG, metadata, Coding(bits=max(bits, 8)), animation, warnings=warnings)
+    coding = Coding(bits=max(bits, 8), hints={"background": _background(dict(chunks), bits)})
+    return Photo(frames, PNG, metadata, coding, animation, warnings=warnings)
+
+
+def _background(chunks: dict[bytes, bytes | memoryview], bits: int) -> np.ndarray:
+    """The suggested background, if any, from 0 to 1. It is stored as pixels are, which may change."""
+    stored = chunks.get(b"bKGD", b"")
+    if len(stored) == 1:
+        return np.frombuffer(chunks.get(b"PLTE", b""), np.uint8)[3 * stored[0] :][:3] / 255
+    return (np.frombuffer(stored, ">u2", len(stored) // 2) / (2**bits - 1)).clip(max=1)
 
 
 def _played(chunks: list[Chunk], width: int, height: int) -> tuple[list[np.ndarray], list[float]]:
@@ -78,8 +88,10 @@ def _over(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 
 
 def encode(photo: Photo, warn: Warn) -> bytes:
-    files = [png_chunks.split(imagecodecs.png_encode(squeezed(frame))) for frame in photo.frames]
+    files = [png_chunks.split(imagecodecs.png_encode(squeezed(frame), _LEVEL)) for frame in photo.frames]
     chunks = [files[0][0], *png_chunks.write_metadata(photo.metadata)]
+    if len(background := photo.coding.hints.get("background", ())):
+        chunks.append((b"bKGD", np.rint(background * white_level(photo.frames[0])).astype(">u2").tobytes()))
     if not photo.animation:
         return png_chunks.join(chunks + files[0][1:])
 

@@ -25,8 +25,9 @@ _STALE_TEXT = re.compile(
 )
 
 
-def split(data: bytes) -> list[Chunk]:
-    chunks, at, view = [], len(SIGNATURE), memoryview(data)
+def split(data: bytes | bytearray) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    at, view = len(SIGNATURE), memoryview(data)
     while at + 12 <= len(data):
         size, kind = struct.unpack_from(">I4s", data, at)
         if kind == b"IEND":
@@ -74,7 +75,7 @@ def read_metadata(chunks: list[Chunk], *, grey: bool) -> tuple[Metadata, tuple[s
         key, _, body = data.partition(b"\0")
         try:
             if kind == b"iCCP":
-                found[b"icc"] = _inflated(body[1:])
+                found[b"icc"], found[b"icc name"] = _inflated(body[1:]), key
             elif kind == b"eXIf":
                 found[b"exif"] = data
             elif kind in _TEXT and key == _XMP_KEY:
@@ -85,7 +86,7 @@ def read_metadata(chunks: list[Chunk], *, grey: bool) -> tuple[Metadata, tuple[s
                 comments.append(body)
             elif kind in _TEXT:
                 blocks += [] if _STALE_TEXT.match(key) else [Block(kind, data, "PNG text")]
-            elif kind in (*_COLOUR, b"pHYs", b"tIME", b"bKGD"):
+            elif kind in (*_COLOUR, b"pHYs", b"tIME"):
                 found[kind] = data
                 blocks.append(Block(kind, data, colour=kind in _COLOUR))
             elif kind[3:].islower():  # the mark of a chunk that stays true when the pixels change
@@ -97,6 +98,7 @@ def read_metadata(chunks: list[Chunk], *, grey: bool) -> tuple[Metadata, tuple[s
     resources = found.get(b"8bim", b"")
     metadata = Metadata(
         icc=found.get(b"icc") or found.get(b"icm", b""),
+        icc_name=found.get(b"icc name", b""),
         implied_icc=_implied_profile(found, grey),
         exif=exif.from_payload(found.get(b"exif") or (app1 if app1.startswith(b"Exif") else b"")),
         xmp=found.get(b"xmp", b""),
@@ -130,7 +132,7 @@ def _implied_profile(found: dict[bytes, bytes], grey: bool) -> bytes:
 
 def write_metadata(metadata: Metadata) -> Iterator[Chunk]:
     if metadata.icc:
-        yield b"iCCP", b"ICC profile\0\0" + zlib.compress(metadata.icc)
+        yield b"iCCP", (metadata.icc_name or b"ICC profile") + b"\0\0" + zlib.compress(metadata.icc)
     yield from ((block.kind, block.data) for block in metadata.blocks)
     if metadata.dpi and all(block.kind != b"pHYs" for block in metadata.blocks):
         x, y = (min(round(value * _INCHES_PER_METRE), 2**31 - 1) for value in metadata.dpi)

@@ -9,13 +9,16 @@ import numpy as np
 from hdrcli.errors import ImageError
 from hdrcli.files.codecs import boxes, jpeg_segments, require, tiff_tags, truncated
 from hdrcli.files.formats import RAW
-from hdrcli.files.metadata import exif
-from hdrcli.files.metadata.ifd import LONG, EditableTiff, Tiff
+from hdrcli.files.metadata import exif, tree
+from hdrcli.files.metadata.exif import EXIF_IFD, GPS_IFD, MAKER_NOTE
+from hdrcli.files.metadata.ifd import UNDEFINED, Field, Tiff
 from hdrcli.files.photo import Admit, Coding, Metadata, Photo
 
-# Of the first directory, which describes the sensor's data: description, make, model, orientation, software,
-# date, artist, rating, copyright and the links to EXIF and GPS.
-_DESCRIPTIVE = {270, 271, 272, 274, 305, 306, 315, 18246, 33432, exif.EXIF_IFD, exif.GPS_IFD}
+# The first directory is mostly about the sensor's data. These are about the photo: description, make, model,
+# orientation, software, date, artist, rating and copyright.
+_DESCRIPTIVE = (270, 271, 272, 274, 305, 306, 315, 18246, 33432)
+_DNG_PRIVATE_DATA = 50740
+_MAX_MAKER_NOTE = 60_000  # few programs read EXIF that overflows a JPEG segment
 
 
 def decode(data: bytes, admit: Admit) -> Photo:
@@ -25,27 +28,64 @@ def decode(data: bytes, admit: Admit) -> Photo:
             raw.open_buffer(io.BytesIO(data))
             admit(raw.sizes.raw_width * raw.sizes.raw_height)
             raw.unpack()
-            metadata = _metadata(data, raw, rawpy)
             pixels = np.atleast_3d(raw.postprocess(use_camera_wb=True, output_bps=16))
+            metadata, warnings = _metadata(data) or (_preview_metadata(raw, rawpy), ())
     except rawpy.LibRawFileUnsupportedError as error:
-        raise ImageError("it is not a raw file that LibRaw knows; convert it to DNG first") from error
+        raise ImageError(
+            "it is damaged, or not a raw file that LibRaw knows; try converting it to DNG"
+        ) from error
     except (rawpy.LibRawIOError, rawpy.LibRawDataError) as error:
         raise truncated(RAW) from error
-
-    # The profile is that of the camera's preview, and the pixels are sRGB whatever the camera was set to.
+    # The pixels are sRGB, whatever the camera was set to.
     tags = exif.as_srgb(metadata.exif) if exif.is_readable(metadata.exif) else b""
-    photo = Photo(
-        [pixels], RAW, replace(metadata, icc=b"", exif=tags, blocks=()), Coding(bits=16), turned=True
-    )
-    return photo
+    metadata = replace(metadata, icc=b"", exif=tags, blocks=())
+    return Photo([pixels], RAW, metadata, Coding(bits=16), warnings=warnings, turned=True)
 
 
-def _metadata(data: bytes, raw: Any, rawpy: Any) -> Metadata:
+def _metadata(data: bytes) -> tuple[Metadata, tuple[str, ...]] | None:
+    """For the raw formats that are built of TIFF's directories."""
     if data[4:8] == b"ftyp":
-        return _cr3_metadata(data)
-    if data[:2] in (b"II", b"MM") and data[2:4] != b"U\0":  # Olympus changes only TIFF's magic number
+        tiff, tags = _cr3_tags(data)
+        metadata = Metadata()
+    elif data[:4] in (b"II*\0", b"MM\0*", b"IIRO", b"IIRS", b"MMOR"):  # Olympus has its own magic numbers
         tiff = Tiff((b"II*\0" if data[:2] == b"II" else b"MM\0*") + data[4:])
-        return tiff_tags.read_metadata(tiff, tiff.read(tiff.first), _DESCRIPTIVE)
+        main = tiff.read(tiff.first)
+        tags, metadata = tree.read(tiff, main), tiff_tags.read_set_apart(main)
+        if note := _dng_maker_note(main.get(_DNG_PRIVATE_DATA), tiff.order):
+            tags.children.setdefault(EXIF_IFD, tree.Tags({}, {})).fields.setdefault(MAKER_NOTE, note)
+    else:
+        return None
+    tags = tags._replace(fields={tag: field for tag, field in tags.fields.items() if tag in _DESCRIPTIVE})
+    details, warnings = tags.children.get(EXIF_IFD), []
+    if details and MAKER_NOTE in details.fields and len(details.fields[MAKER_NOTE].value) > _MAX_MAKER_NOTE:
+        del details.fields[MAKER_NOTE]
+        warnings.append("its maker note is too large for EXIF, and was left out")
+    return replace(metadata, exif=tree.to_exif(tags, tiff.order)), tuple(warnings)
+
+
+def _dng_maker_note(private: Field | None, order: str) -> Field | None:
+    """Adobe's converter keeps it behind a size, a byte order and its old position."""
+    data = bytes(private.value) if private else b""
+    if not data.startswith(b"Adobe\0MakN") or data[14:16] != (b"II" if order == "<" else b"MM"):
+        return None
+    note = data[20 : 14 + int.from_bytes(data[10:14])]
+    return Field(UNDEFINED, len(note), note, int.from_bytes(data[16:20]))
+
+
+def _cr3_tags(data: bytes) -> tuple[Tiff, tree.Tags]:
+    """Canon stores each of EXIF's directories, and the maker note, as a TIFF of its own."""
+    stored = dict(boxes.split(boxes.find(data, b"moov", b"uuid")[16:]))
+    parts = {kind: Tiff(bytes(body)) for kind, body in stored.items() if kind.startswith(b"CMT")}
+    tags = {kind: tree.read(part, part.read(part.first)) for kind, part in parts.items()}
+    if b"CMT2" in tags and b"CMT3" in tags:
+        note = stored[b"CMT3"][8:]
+        tags[b"CMT2"].fields[MAKER_NOTE] = Field(UNDEFINED, len(note), note, 8)
+    children = {tag: tags[kind] for tag, kind in ((EXIF_IFD, b"CMT2"), (GPS_IFD, b"CMT4")) if kind in tags}
+    return parts[b"CMT1"], tree.Tags(tags[b"CMT1"].fields, children)
+
+
+def _preview_metadata(raw: Any, rawpy: Any) -> Metadata:
+    """Fujifilm and Panasonic keep their EXIF in the preview."""
     try:
         preview = raw.extract_thumb()
     except rawpy.LibRawError:
@@ -53,23 +93,3 @@ def _metadata(data: bytes, raw: Any, rawpy: Any) -> Metadata:
     if preview.format != rawpy.ThumbFormat.JPEG:
         return Metadata()
     return jpeg_segments.read_metadata(jpeg_segments.header(preview.data)[0])
-
-
-def _cr3_metadata(data: bytes) -> Metadata:
-    """Canon stores each of EXIF's directories as a TIFF of its own."""
-    parts = {
-        kind: Tiff(bytes(body))
-        for kind, body in boxes.split(boxes.find(data, b"moov", b"uuid")[16:])
-        if kind.startswith(b"CMT")
-    }
-    if b"CMT1" not in parts:
-        return Metadata()
-    directories = {kind: part.read(part.first) for kind, part in parts.items()}
-    result = EditableTiff(order=parts[b"CMT1"].order)
-    main = {tag: field for tag, field in directories[b"CMT1"].items() if tag in _DESCRIPTIVE}
-    for tag, kind in ((exif.EXIF_IFD, b"CMT2"), (exif.GPS_IFD, b"CMT4")):
-        main.pop(tag, None)
-        if directories.get(kind):
-            main[tag] = result.field(LONG, result.append(directories[kind]))
-    result.link(0, result.append(main))
-    return Metadata(exif=bytes(result.data))

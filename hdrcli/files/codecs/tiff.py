@@ -1,10 +1,12 @@
 """TIFF, through imageio's tifffile plugin. The plugin is named: left to guess, imageio may take Pillow."""
 
+import io
 from dataclasses import replace
 from typing import Any
 
 import imageio.v3 as iio
 import numpy as np
+from imageio.plugins.tifffile_v3 import TifffilePlugin
 
 from hdrcli.arrays import white_level
 from hdrcli.errors import ImageError
@@ -42,11 +44,11 @@ def decode(data: bytes, admit: Admit) -> Photo:
         if not tiff.number(page, tiff_tags.SUBFILE_TYPE) & _PREVIEW_OR_MASK
     } or directories
     admit(sum(tiff.number(page, exif.WIDTH) * tiff.number(page, exif.HEIGHT) for page in pages.values()))
-    with iio.imopen(data, "r", plugin="tifffile") as file:
+    with iio.imopen(data, "r", plugin=TifffilePlugin) as file:
         return Photo.of_pages([_page(tiff, page, file, index) for index, page in pages.items()])
 
 
-def _samples(tiff: Tiff, page: Directory, file: Any, index: int) -> np.ndarray:
+def _samples(tiff: Tiff, page: Directory, file: TifffilePlugin, index: int) -> np.ndarray:
     """`[H, W, samples]` as they are stored, except that YCbCr becomes RGB."""
     photometric, compression = tiff.number(page, _PHOTOMETRIC), tiff.number(page, _COMPRESSION)
     if tiff.number(page, _SAMPLE_FORMAT) == 3 or photometric in _LOG_LUV:
@@ -73,7 +75,7 @@ def _samples(tiff: Tiff, page: Directory, file: Any, index: int) -> np.ndarray:
     return samples.reshape(tiff.number(page, exif.HEIGHT), tiff.number(page, exif.WIDTH), -1)
 
 
-def _page(tiff: Tiff, page: Directory, file: Any, index: int) -> Photo:
+def _page(tiff: Tiff, page: Directory, file: TifffilePlugin, index: int) -> Photo:
     photometric, bits = tiff.number(page, _PHOTOMETRIC), tiff.number(page, _BITS) or 1
     samples = _samples(tiff, page, file, index)
     if bits > 16:
@@ -113,7 +115,11 @@ def _bare(pixels: np.ndarray, coding: Coding, order: str) -> bytes:
     compression = coding.hints.get("compression")
     options: dict[str, Any] = {"photometric": "minisblack" if is_grey(pixels) else "rgb"}
     if compression in (_OLD_JPEG, _JPEG) and pixels.itemsize == 1 and not has_alpha(pixels):
-        options |= {"compression": _JPEG, "compressionargs": {"level": coding.quality}, "subsampling": (1, 1)}
+        options |= {
+            "compression": _JPEG,
+            "compressionargs": {"level": coding.quality},
+            "rowsperstrip": len(pixels),
+        }
     elif compression in (_NONE, _PACKBITS):
         options["compression"] = compression
     else:
@@ -123,8 +129,10 @@ def _bare(pixels: np.ndarray, coding: Coding, order: str) -> bytes:
         }
     if pixels.shape[2] > 1:
         options |= {"planarconfig": "contig", "extrasamples": [_STRAIGHT] * has_alpha(pixels)}
-    with iio.imopen("<bytes>", "w", plugin="tifffile", byteorder=order) as file:
-        return file.write(squeezed(pixels), metadata=None, software=False, **options)
+    output = io.BytesIO()
+    with iio.imopen(output, "w", plugin=TifffilePlugin, byteorder=order) as file:
+        file.write(squeezed(pixels), metadata=None, software=False, **options)
+    return output.getvalue()
 
 
 def encode(photo: Photo, warn: Warn) -> bytes:

@@ -1,16 +1,15 @@
 """A TIFF's tags: from them to `Metadata` and back. TIFF keeps its EXIF among the tags of its pixels."""
 
-from collections.abc import Container
+from dataclasses import replace
 
-from hdrcli.files.metadata import exif, maker_note, photoshop
-from hdrcli.files.metadata.exif import EXIF_IFD, GPS_IFD, INTEROP_IFD, MAKER_NOTE, PHOTOSHOP, XMP
+from hdrcli.files.metadata import exif, photoshop, tree
+from hdrcli.files.metadata.exif import PHOTOSHOP, XMP
 from hdrcli.files.metadata.ifd import BYTE, LONG, UNDEFINED, Directory, EditableTiff, Field, Tiff
 from hdrcli.files.photo import Metadata
 
 SUBFILE_TYPE, STRIP_OFFSETS, STRIP_SIZES, SUB_IFDS, TILE_OFFSETS, TILE_SIZES = 254, 273, 279, 330, 324, 325
 LAYERS = 37724
 _IPTC, _ICC = 33723, 34675
-_POINTER_TYPES = (13, 18)
 
 # How the old pixels were stored, and what is stale once they change.
 _STORAGE = {
@@ -18,7 +17,7 @@ _STORAGE = {
     *(280, 281, 284, 288, 289, 290, 291, 292, 293, 317, *range(320, 348), *range(400, 436), *range(512, 560)),
     *(32995, 32996, 32997, 32998, LAYERS, 50838, 50839),
 }
-_SET_APART = {XMP, PHOTOSHOP, _IPTC, _ICC}
+_SET_APART = (_ICC, XMP, PHOTOSHOP, _IPTC)
 
 
 def pages(tiff: Tiff) -> list[Directory]:
@@ -38,43 +37,19 @@ def pages(tiff: Tiff) -> list[Directory]:
     return directories
 
 
-def read_metadata(tiff: Tiff, page: Directory, only: Container[int] | None = None) -> Metadata:
-    """`only` limits which of the page's own tags are taken."""
-
-    def value(tag: int) -> bytes:
-        return bytes(page[tag].value) if tag in page else b""
-
-    wanted = {
-        tag: field
-        for tag, field in page.items()
-        if (tag in only if only else tag not in _STORAGE | _SET_APART)
-    }
-    result = EditableTiff(order=tiff.order)
-    result.link(0, _copied(tiff, wanted, result))
-    tags = bytes(result.data) if wanted else b""
-    return Metadata(
-        icc=value(_ICC),
-        exif=tags,
-        xmp=value(XMP),
-        photoshop=photoshop.with_iptc(value(PHOTOSHOP), value(_IPTC)),
-        dpi=exif.dpi(tags) if tags else None,
-    )
+def read_set_apart(page: Directory) -> Metadata:
+    """What other formats store apart from EXIF."""
+    icc, xmp, resources, iptc = (bytes(page[tag].value) if tag in page else b"" for tag in _SET_APART)
+    return Metadata(icc=icc, xmp=xmp, photoshop=photoshop.with_iptc(resources, iptc))
 
 
-def _copied(source: Tiff, directory: Directory, target: EditableTiff, depth: int = 0) -> int:
-    """Adds a directory to `target`, with those of EXIF that it links to, and says where."""
-    fields = {}
-    for tag, field in directory.items():
-        if tag in (EXIF_IFD, GPS_IFD, INTEROP_IFD):
-            if depth < 2 and (linked := source.read(source.number(directory, tag))):
-                fields[tag] = target.field(LONG, _copied(source, linked, target, depth + 1))
-        elif field.type not in _POINTER_TYPES:
-            fields[tag] = field
-    offset = target.append(fields)
-    if MAKER_NOTE in fields:
-        position = target.read(offset)[MAKER_NOTE].position
-        target.put(position, maker_note.moved(fields[MAKER_NOTE], source.order, position))
-    return offset
+def _descriptive(page: Directory) -> Directory:
+    return {tag: field for tag, field in page.items() if tag not in _STORAGE and tag not in _SET_APART}
+
+
+def read_metadata(tiff: Tiff, page: Directory) -> Metadata:
+    tags = tree.to_exif(tree.read(tiff, _descriptive(page)), tiff.order)
+    return replace(read_set_apart(page), exif=tags, dpi=exif.dpi(tags))
 
 
 def assemble(pages: list[tuple[Metadata, bytes]]) -> bytes:
@@ -88,28 +63,26 @@ def assemble(pages: list[tuple[Metadata, bytes]]) -> bytes:
         own: Directory = {}
         if metadata.exif:
             source = Tiff(metadata.exif)
-            own = source.read(source.first)
+            own = _descriptive(source.read(source.first))
             if previous:
-                own = file.read(_copied(source, own, file))
+                own = file.read(tree.append(tree.read(source, own), file))
         picture = Tiff(data)
         layout = {tag: field for tag, field in picture.read(picture.first).items() if tag in _STORAGE}
         shift = file.store(data)
         layout[STRIP_OFFSETS] = file.field(
             LONG, *(start + shift for start in picture.numbers(layout[STRIP_OFFSETS]))
         )
-        kept = {tag: field for tag, field in own.items() if tag not in _STORAGE | _SET_APART}
-        offset = file.append(kept | _set_apart(metadata, file) | layout)
+        offset = file.append(own | _set_apart(metadata) | layout)
         file.link(previous, offset)
         previous = offset
     return bytes(file.data)
 
 
-def _set_apart(metadata: Metadata, file: Tiff) -> Directory:
-    records = photoshop.iptc(metadata.photoshop)
+def _set_apart(metadata: Metadata) -> Directory:
     values = {
+        _ICC: (UNDEFINED, metadata.profile),
         XMP: (BYTE, metadata.xmp),
         PHOTOSHOP: (BYTE, photoshop.without_iptc(metadata.photoshop)),
-        _IPTC: (UNDEFINED, records),
-        _ICC: (UNDEFINED, metadata.profile),
+        _IPTC: (UNDEFINED, photoshop.iptc(metadata.photoshop)),
     }
     return {tag: Field(kind, len(value), value) for tag, (kind, value) in values.items() if value}

@@ -50,7 +50,7 @@ def decode(data: bytes, admit: Admit) -> Photo:
 def encode(photo: Photo, warn: Warn) -> bytes:
     durations, plays = photo.animation or ([], 0)
     return pillow.saved(
-        pillow.images_of(photo),
+        pillow.images_of(photo.frames),
         "WEBP",
         lossless=photo.coding.quality is None,
         quality=photo.coding.quality or _LOSSLESS_EFFORT,

@@ -49,6 +49,8 @@ def declares_adobe_rgb(exif: bytes) -> bool:
 
 
 def dpi(exif: bytes) -> tuple[float, float] | None:
+    if not is_readable(exif):
+        return None
     tiff = Tiff(exif)
     main = tiff.read(tiff.first)
     per_inch = {0: 1, 2: 1, 3: 2.54}.get(tiff.number(main, RESOLUTION_UNIT))
@@ -60,7 +62,7 @@ def dpi(exif: bytes) -> tuple[float, float] | None:
 
 def with_dpi(exif: bytes, resolution: tuple[float, float]) -> bytes:
     """For formats that have no other place for it. A resolution that is there already stays."""
-    if exif and dpi(exif):
+    if dpi(exif):
         return exif
     tiff = EditableTiff(exif)
     x, y = (tiff.field(RATIONAL, min(round(value * 100), 2**32 - 1), 100) for value in resolution)

@@ -12,7 +12,7 @@ from hdrcli.files.metadata import exif, photoshop, xmp
 from hdrcli.files.photo import Coding, Metadata, Warn
 from hdrcli.files.pixels import as_rgb, has_alpha, on_white
 
-_THUMBNAIL_SIDE = 160
+_THUMBNAILS = ((160, 80), (160, 45), (80, 45))  # long side and quality, until one fits
 _LABELS = {
     "exif": "EXIF",
     "xmp": "XMP",
@@ -67,7 +67,7 @@ def moved(metadata: Metadata, source: Format, target: Format, warn: Warn) -> Met
             lost.append("the damaged extension of its XMP")
     if metadata.dpi and "dpi" not in target.holds and "exif" in target.holds:
         metadata = replace(metadata, exif=exif.with_dpi(metadata.exif, metadata.dpi), dpi=None)
-    if not metadata.dpi and metadata.exif and "dpi" in target.holds and target != source:
+    if not metadata.dpi and "dpi" in target.holds and target != source:
         metadata = replace(metadata, dpi=exif.dpi(metadata.exif))
     lost += [label for name, label in _LABELS.items() if getattr(metadata, name) and name not in target.holds]
     if lost:
@@ -76,14 +76,14 @@ def moved(metadata: Metadata, source: Format, target: Format, warn: Warn) -> Met
 
 
 def _thumbnail(pixels: np.ndarray, room: int) -> bytes:
-    scale = min(1, _THUMBNAIL_SIDE / max(pixels.shape[:2]))
-    rows, columns = (max(1, round(side * scale)) for side in pixels.shape[:2])
-    fine = lattice(pixels, 2 * rows, 2 * columns).astype(np.uint32)
-    total = fine[::2, ::2] + fine[::2, 1::2] + fine[1::2, ::2] + fine[1::2, 1::2]
-    small = (total // (4 * white_level(pixels) // 255)).astype(np.uint8)
-    small = as_rgb(on_white(small) if has_alpha(small) else small)
-    attempts = (
-        jpeg.compress(small, Coding(quality, subsampling=(2, 2), hints={"optimize": True}))
-        for quality in (80, 50, 25)
-    )
-    return next((bytes(attempt) for attempt in attempts if len(attempt) <= room), b"")
+    for side, quality in _THUMBNAILS:
+        scale = min(1, side / max(pixels.shape[:2]))
+        rows, columns = (max(1, round(length * scale)) for length in pixels.shape[:2])
+        fine = lattice(pixels, 2 * rows, 2 * columns).astype(np.uint32)
+        total = fine[::2, ::2] + fine[::2, 1::2] + fine[1::2, ::2] + fine[1::2, 1::2]
+        small = (total // (4 * white_level(pixels) // 255)).astype(np.uint8)
+        small = as_rgb(on_white(small) if has_alpha(small) else small)
+        data = jpeg.compress(small, Coding(quality, subsampling=(2, 2), hints={"optimize": True}))
+        if len(data) <= room:
+            return bytes(data)
+    return b""

@@ -47,8 +47,8 @@ def _edited(packet: bytes, rule: _Rule) -> bytes:
     """RDF lets a property be an element or an attribute, at any depth."""
     document, changed = _parse(packet), False
     for element in document.getElementsByTagName("*"):
-        node: Any
-        for node in (*element.attributes.values(), element):
+        nodes: list[Any] = [*element.attributes.values(), element]
+        for node in nodes:
             if node.prefix == "xmlns" or (value := rule(node.namespaceURI or "", node.localName)) is None:
                 continue
             if node is not element:
@@ -59,7 +59,7 @@ def _edited(packet: bytes, rule: _Rule) -> bytes:
                     element.removeAttributeNode(node)
             elif not value:
                 changed = True
-                node.parentNode.removeChild(node)
+                nodes[-1].parentNode.removeChild(node)
             elif [child.nodeValue for child in node.childNodes] != [value]:
                 changed = True
                 node.childNodes[:] = [document.createTextNode(value)]

@@ -1,0 +1,86 @@
+import io
+from dataclasses import replace
+
+import imagecodecs
+import numpy as np
+import pytest
+from PIL import Image
+
+from hdrcli.errors import ImageError
+from hdrcli.files.codecs.jpeg_segments import pack
+from hdrcli.files.read import read_photo
+
+
+@pytest.fixture(scope="module")
+def photo():
+    from skimage import data
+
+    return data.astronaut()
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"optimize": True}, {"progressive": True}, {"subsampling": 0}], ids=str
+)
+@pytest.mark.parametrize("quality", [30, 75, 95, "high"])
+def test_size_and_quality_stay_alike(photo, saved, rewrite, distance, quality, options):
+    data = saved(photo, "JPEG", quality=quality, **options)
+    result = rewrite(data)[0]
+    old, new = Image.open(io.BytesIO(data)), Image.open(io.BytesIO(result))
+    assert len(result) == pytest.approx(len(data), rel=0.05)
+    assert (new.quantization, new.layer, new.info) == (old.quantization, old.layer, old.info)
+    assert distance(old, new) < 0.6
+
+
+def test_quality_is_the_users_or_90(photo, saved, rewrite):
+    def tables(data):
+        return Image.open(io.BytesIO(data)).quantization
+
+    asked = rewrite(saved(photo, "JPEG", quality="web_low"), quality=60)[0]
+    assert tables(asked) == tables(saved(photo, "JPEG", quality=60))
+    assert tables(rewrite(saved(photo, "BMP"), "jpeg")[0]) == tables(saved(photo, "JPEG", quality=90))
+
+
+def test_a_cut_file_that_was_closed_again_is_refused(photo, saved):
+    data = saved(photo, "JPEG")
+    for rest in (b"\xff\xd9", bytes(5_000), data):
+        with pytest.raises(ImageError, match="truncated"):
+            read_photo(data[: len(data) // 2] + rest)
+
+
+def test_a_picture_that_is_really_grey_is_not(saved):
+    assert (read_photo(saved(np.full((40, 40, 3), 128, np.uint8), "JPEG")).frames[0] == 128).all()
+
+
+def test_rgb_coded_and_twelve_bit_files(picture, saved, rewrite, distance):
+    rgb = rewrite(saved(picture(), "JPEG", keep_rgb=True, quality=95))[0]
+    assert distance(Image.open(io.BytesIO(rgb)), picture()) < 1.5
+    deep = picture(3, np.uint16)
+    assert (
+        distance(read_photo(bytes(imagecodecs.jpeg8_encode(deep >> 4, 95, bitspersample=12))).frames[0], deep)
+        < 1
+    )
+
+
+def test_further_pictures_are_named_but_previews_are_not(picture, saved, rewrite):
+    mpo = saved(picture(), "MPO", save_all=True, append_images=[Image.fromarray(picture()[::-1])])
+    data, [warning] = rewrite(mpo)
+    assert "further pictures" in warning
+    assert Image.open(io.BytesIO(data)).format == "JPEG"
+    size = Image.open(io.BytesIO(mpo)).mpinfo[0xB002][1]["Size"]
+    second = mpo.index(bytes(4) + size.to_bytes(4, "little"))  # its type, undefined, comes before its size
+    assert rewrite(mpo[:second] + (0x010001).to_bytes(4, "little") + mpo[second + 4 :])[1] == []
+
+
+def test_trailers_are_named_and_no_longer_pointed_to(picture, saved, rewrite, packet):
+    main = saved(picture(), "JPEG", xmp=packet('GCamera:MicroVideoOffset="99" xmp:Rating="2"'))
+    gain_map = saved(picture(), "JPEG", xmp=b"http://ns.adobe.com/hdr-gain-map/1.0/")
+    data, [warning] = rewrite(main + gain_map + b"\0\0\0\x18ftypmp42")
+    assert warning.endswith("left out: the HDR gain map, the motion photo's video")
+    assert (b"MicroVideo" in data, b"ftyp" in data, b"Rating" in data) == (False, False, True)
+
+
+def test_a_makers_segments_stay_unless_they_hold_a_preview(picture, saved, rewrite):
+    preview = saved(picture(), "JPEG")
+    extra = pack(0xE5, b"settings") + pack(0xE3, preview[:300]) + pack(0xE3, preview[300:])
+    result = rewrite(replace(read_photo(saved(picture(), "JPEG", extra=extra)), frames=[picture()[:8]]))[0]
+    assert Image.open(io.BytesIO(result)).applist[1:] == [("APP5", b"settings")]

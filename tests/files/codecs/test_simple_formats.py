@@ -1,0 +1,109 @@
+import io
+import struct
+
+import imagecodecs
+import numpy as np
+import pytest
+from PIL import Image
+
+from hdrcli.files import colour, formats
+from hdrcli.files.codecs import png_chunks
+from hdrcli.files.photo import Metadata, Photo
+from hdrcli.files.read import read_photo
+
+
+@pytest.mark.parametrize(
+    ("mode", "options", "expected"),
+    [
+        ("1", {}, "L"),
+        ("P", {}, "RGB"),
+        ("P", {"transparency": 3}, "RGBA"),
+        ("L", {"transparency": 26}, "LA"),
+        ("RGB", {"transparency": (26, 204, 51)}, "RGBA"),
+    ],
+)
+def test_png_modes(picture, saved, rewrite, mode, options, expected):
+    data = saved(
+        Image.fromarray(picture(1)[..., 0] if mode == "L" else picture()).convert(mode), "PNG", **options
+    )
+    result = Image.open(io.BytesIO(rewrite(data)[0]))
+    assert result.mode == expected
+    assert np.array_equal(result, Image.open(io.BytesIO(data)).convert(expected))
+
+
+@pytest.mark.parametrize("blend", [0, 1])
+@pytest.mark.parametrize("disposal", [0, 1, 2])
+def test_png_frames_are_laid_on_one_another(saved, disposal, blend):
+    frames = np.zeros((4, 8, 8, 4), np.uint8)
+    frames[:, 0] = 255
+    for step, frame in enumerate(frames):
+        frame[2:5, step : step + 3] = (60 * step, 90, 0, 255)
+    first, *rest = map(Image.fromarray, frames)
+    data = saved(first, "PNG", save_all=True, append_images=rest, disposal=disposal, blend=blend)
+    assert np.array_equal(read_photo(data).frames, imagecodecs.apng_decode(data))
+
+
+def test_png_background_follows_the_pixels(picture, saved, rewrite):
+    header, palette, *rest = png_chunks.split(saved(Image.fromarray(picture()).quantize(20), "PNG"))
+    data = rewrite(png_chunks.join([header, palette, (b"bKGD", b"\2"), *rest]), depth=16)[0]
+    assert struct.unpack(">3H", dict(png_chunks.split(data))[b"bKGD"]) == tuple(
+        257 * v for v in palette[1][6:9]
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (b"P1 2 1\n1 0", [0, 255]),
+        (b"P4 2 1\n\x80", [0, 255]),
+        (b"P2\r\n# made by hand\r\n2 1\r\n15\r\n5 15\r\n", [85, 255]),
+        (b"P3 1 1 65535 1 300 65535", [1, 300, 65_535]),
+        (b"P5 2 1 255\n\n ", [10, 32]),
+        (b"P5 2 1 1023\n\0\0\x03\xff", [0, 65_535]),
+    ],
+)
+def test_pnm_kinds(data, expected):
+    assert read_photo(data).frames[0].ravel().tolist() == expected
+
+
+def test_gif_keeps_its_colours_or_says_so(picture, saved, rewrite):
+    data = saved(Image.fromarray(picture()).quantize(256), "GIF", comment=b"A note")
+    result, warnings = rewrite(data)
+    old, new = Image.open(io.BytesIO(data)), Image.open(io.BytesIO(result))
+    assert np.array_equal(old.convert("RGB"), new.convert("RGB"))
+    assert (new.info["comment"], warnings) == (b"A note", [])
+    warnings = rewrite(Photo([picture(4)], formats.PNG), "gif")[1]
+    assert ["partial transparency" in warnings[0], "256 colours" in warnings[1]] == [True, True]
+
+
+def test_profiles_in_gif_and_bmp_are_heeded(picture, saved):
+    profile = colour.adobe_rgb_profile()
+    pieces = (profile[at : at + 255] for at in range(0, len(profile), 255))
+    extension = b"!\xff\x0bICCRGBG1012" + b"".join(bytes([len(piece)]) + piece for piece in pieces) + b"\0"
+    assert read_photo(saved(picture(), "GIF")[:-1] + extension + b";").metadata.icc == profile
+
+    header = struct.pack("<IiiHH40x4s52xII4x", 124, 1, 1, 1, 24, b"DEBM", 128, len(profile))
+    assert read_photo(b"BM" + struct.pack("<8xI", 138) + header + bytes(4) + profile).metadata.icc == profile
+
+
+def test_bmp_keeps_its_resolution(picture, rewrite):
+    data = rewrite(Photo([picture()], formats.PNG, Metadata(dpi=(300, 150))), "bmp")[0]
+    assert Image.open(io.BytesIO(data)).info["dpi"] == pytest.approx((300, 150), abs=0.02)
+
+
+def test_jpeg_xl_agrees_with_another_binding(picture, rewrite, distance):
+    pixels = picture(4, np.uint16)
+    photo = read_photo(bytes(imagecodecs.jpegxl_encode(pixels, lossless=True)))
+    assert np.array_equal(photo.frames[0], pixels)
+    assert photo.space  # imagecodecs tags 16 bits as linear
+    assert np.array_equal(imagecodecs.jpegxl_decode(rewrite(photo)[0]), pixels)
+
+
+def test_heic_is_turned_by_its_container_alone(picture, camera_exif, rewrite):
+    import pillow_heif
+
+    file, stored = io.BytesIO(), picture(height=64, width=96)
+    options = {"quality": -1, "chroma": 444, "matrix_coefficients": 0, "exif": camera_exif(orientation=6)}
+    pillow_heif.from_bytes("RGB", (96, 64), stored.tobytes()).save(file, **options)
+    for data in (file.getvalue(), rewrite(file.getvalue())[0]):
+        assert np.array_equal(read_photo(data).frames[0], np.rot90(stored, -1))

@@ -1,0 +1,82 @@
+import io
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from hdrcli.files.read import read_photo
+
+
+def tiff(*pages, file=None, **options):
+    output = io.BytesIO()
+    with tifffile.TiffWriter(output, **(file or {})) as writer:
+        for pixels, own in pages:
+            writer.write(pixels, **options, **own)
+    return output.getvalue()
+
+
+@pytest.mark.parametrize("file", [{}, {"byteorder": ">"}, {"bigtiff": True}], ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"compression": "lzw"},
+        {"compression": "packbits"},
+        {"tile": (16, 16)},
+        {"planarconfig": "separate"},
+    ],
+    ids=str,
+)
+def test_layouts_of_16_bit_colour(picture, rewrite, file, options):
+    pixels = picture(3, np.uint16)
+    stored = np.moveaxis(pixels, 2, 0) if "planarconfig" in options else pixels
+    data = tiff((stored, options), file=file, photometric="rgb", description="Dawn", resolution=(300, 300))
+    old, new = (tifffile.TiffFile(io.BytesIO(each)).pages.first for each in (data, rewrite(data)[0]))
+    assert np.array_equal(new.asarray(), pixels)
+    assert (new.compression, new.description, new.resolution) == (old.compression, "Dawn", (300, 300))
+
+
+@pytest.mark.parametrize(
+    ("stored", "options", "expected"),
+    [
+        ([[True, False]], {"photometric": "miniswhite"}, [0, 255]),
+        (np.uint8([[0, 5, 15]]), {"bitspersample": 4}, [0, 85, 255]),
+        (np.uint16([[0, 4095]]), {"bitspersample": 12}, [0, 65_535]),
+        (np.uint32([[2**31, 2**32 - 1]]), {}, [2**15, 65_535]),
+        (np.uint8([[1]]), {"colormap": np.uint16([[257 * 9] * 256, [0] * 256, [65_535] * 256])}, [9, 0, 255]),
+        (np.uint8([[[10, 20, 51, 51]]]), {"extrasamples": ["assocalpha"]}, [50, 100, 255, 51]),
+        (np.uint8([[[9, 7]]]), {"photometric": "minisblack", "extrasamples": ["unassalpha"]}, [9, 7]),
+    ],
+)
+def test_samples_mean_what_the_tags_say(stored, options, expected):
+    assert read_photo(tiff((np.array(stored), options))).frames[0].ravel().tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("mode", "compression"), [("1", "group4"), ("YCbCr", "raw"), ("YCbCr", "jpeg"), ("RGB", "jpeg")]
+)
+def test_files_that_libtiff_writes(picture, saved, rewrite, distance, mode, compression):
+    image = Image.fromarray(picture()).convert(mode)
+    data = rewrite(saved(image, "TIFF", compression=compression, tiffinfo={274: 3}))[0]
+    assert (
+        distance(Image.open(io.BytesIO(data)), image.convert("L" if mode == "1" else "RGB").rotate(180)) < 2
+    )
+
+
+def test_pages_keep_their_own_tags_and_previews_go(picture, rewrite):
+    data = tiff(
+        (picture(3, np.uint16), {"description": "front"}),
+        (picture(3, height=4, width=5), {"subfiletype": 1}),
+        (picture(1)[..., 0], {"description": "back", "extratags": [(274, "H", 1, 6)]}),
+        metadata=None,
+    )
+    pages = tifffile.TiffFile(io.BytesIO(rewrite(data)[0])).pages
+    found = [(page.description, page.shape, page.dtype) for page in pages]
+    assert found == [("front", (40, 56, 3), np.uint16), ("back", (56, 40), np.uint8)]
+
+
+def test_channels_that_are_not_alpha_are_named(picture):
+    photo = read_photo(tiff((picture(4), {}), photometric="rgb", extrasamples=["unspecified"]))
+    assert np.array_equal(photo.frames[0], picture(3))
+    assert photo.warnings == ("only the main picture is kept; left out: its extra channels",)

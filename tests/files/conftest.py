@@ -1,0 +1,159 @@
+import io
+import json
+import shutil
+import struct
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from hdrcli.files.formats import OUTPUT_NAMES
+from hdrcli.files.read import read_photo
+from hdrcli.files.write import WriteOptions, encode_photo
+
+
+@pytest.fixture(scope="session")
+def picture():
+    """Makes smooth pixels that no turn or mirror leaves alike. Alpha is noise, which no lossy codec keeps."""
+
+    def make(channels=3, dtype=np.uint8, height=40, width=56):
+        y, x = np.mgrid[0 : 1 : height * 1j, 0 : 1 : width * 1j]
+        planes = [0.1 + 0.6 * x + 0.2 * y, 0.8 - 0.6 * y, 0.2 + 0.6 * x * y][: 1 if channels < 3 else 3]
+        if channels in (2, 4):
+            planes.append(np.random.default_rng(0).random((height, width)))
+        return np.rint(np.dstack(planes) * np.iinfo(dtype).max).astype(dtype)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def saved():
+    """The bytes of the file that Pillow makes of pixels or an image."""
+
+    def save(pixels, format, **options):
+        file = io.BytesIO()
+        image = pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)
+        image.save(file, format, **options)
+        return file.getvalue()
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def rewrite():
+    """Writes a file's bytes, or a photo, again: gives the new bytes and all warnings."""
+
+    def run(source, format=None, **options):
+        photo = read_photo(source) if isinstance(source, bytes) else source
+        data, warnings = encode_photo(photo, OUTPUT_NAMES.get(format, photo.format), WriteOptions(**options))
+        return data, [*photo.warnings, *warnings]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def distance():
+    """The mean difference of two pictures of one shape, in levels of 255."""
+
+    def measure(a, b):
+        a, b = (np.atleast_3d(pixels) * (255 / np.iinfo(np.asarray(pixels).dtype).max) for pixels in (a, b))
+        assert a.shape == b.shape
+        return np.abs(a - b).mean()
+
+    return measure
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Runs an outside program for its output, or skips the test."""
+
+    def run(name, *arguments, input=None):
+        if not shutil.which(name):
+            pytest.skip(f"{name} is not installed")
+        return subprocess.run(
+            [name, *map(str, arguments)], input=input, capture_output=True, check=True
+        ).stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def exiftool(program):
+    """The tags of each file, as `Group:Name`."""
+    return lambda *paths: json.loads(program("exiftool", "-json", "-a", "-G1", "-n", *paths))
+
+
+@pytest.fixture(scope="session")
+def camera_exif(saved):
+    """Makes EXIF as a Canon does: a maker note with absolute offsets, GPS, and previews that are all red."""
+    red = saved(
+        np.full((120, 160, 3), (255, 0, 0), np.uint8), "JPEG", quality=95, comment=b"OLD PICTURE" * 200
+    )
+
+    def make(order="<", orientation=1, interop=b"R98\0"):
+        data = bytearray((b"II*\0" if order == "<" else b"MM\0*") + bytes(4))
+
+        def number(code, *values):
+            return struct.pack(f"{order}{len(values)}{code}", *values)
+
+        def table(start, entries, following=0):
+            head, values = number("H", len(entries)), b""
+            for tag, kind, value in entries:
+                place = number("I", start + 6 + 12 * len(entries) + len(values))
+                count = len(value) // {3: 2, 4: 4, 5: 8}.get(kind, 1)
+                head += number("H", tag, kind) + number("I", count)
+                head += place if len(value) > 4 else value.ljust(4, b"\0")
+                values += value + bytes(len(value) % 2) if len(value) > 4 else b""
+            return head + number("I", following) + values
+
+        def add(entries, following=0):
+            start = len(data)
+            data.extend(table(start, entries, following))
+            return number("I", start)
+
+        gps = add([(1, 2, b"N\0"), (2, 5, number("I", 48, 1, 51, 1, 2_971_234, 100_000))])
+        index = add([(1, 2, interop)])
+        note = table(
+            len(data) + 6 + 12 * 4, [(6, 2, b"IMG:Test JPEG\0"), (9, 2, b"Ansel\0"), (0x4444, 7, red)]
+        )
+        details = add(
+            [(37500, 7, note), (40962, 3, number("H", 56)), (40963, 3, number("H", 40)), (40965, 4, index)]
+        )
+        thumbnail = number("I", len(data))
+        data.extend(red + bytes(len(red) % 2))
+        second = add([(259, 3, number("H", 6)), (513, 4, thumbnail), (514, 4, number("I", len(red)))])
+        main = [
+            (271, 2, b"Canon\0"),
+            (274, 3, number("H", orientation)),
+            (34665, 4, details),
+            (34853, 4, gps),
+        ]
+        data[4:8] = add(main, *struct.unpack(order + "I", second))
+        return bytes(data)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def packet():
+    """Makes an XMP packet of attributes and elements."""
+
+    def make(attributes="", elements=""):
+        spaces = {
+            "tiff": "ns.adobe.com/tiff/1.0/",
+            "exif": "ns.adobe.com/exif/1.0/",
+            "xmp": "ns.adobe.com/xap/1.0/",
+            "dc": "purl.org/dc/elements/1.1/",
+            "drone": "www.dji.com/drone-dji/1.0/",
+            "GCamera": "ns.google.com/photos/1.0/camera/",
+        }
+        declarations = " ".join(f'xmlns:{prefix}="http://{uri}"' for prefix, uri in spaces.items())
+        return (
+            '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">'
+            '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+            f'<rdf:Description rdf:about="" {declarations} {attributes}>{elements}</rdf:Description>'
+            '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
+        ).encode()
+
+    return make
