@@ -201,7 +201,7 @@ _time = together(
         default=15,
         show_default=True,
         metavar="FRAMES",
-        help="Average each edit with those this near; 0 is off.",
+        help="Average edits over about this far each way; 0 is off.",
     ),
 )
 

@@ -98,7 +98,9 @@ class FrameEditor:
             return frame
         rgb = self._unpacked(frame)
         pixels = rgb.to_ndarray()
-        result = self._edited(pixels, edit)[: encoder.height, : encoder.width]
+        result = self._edited(pixels, edit)
+        if self.reshapes:
+            result = result[: encoder.height, : encoder.width]
         if result.shape != pixels.shape:
             rgb = av.VideoFrame.from_ndarray(np.ascontiguousarray(result), rgb.format.name)
         elif result.__array_interface__ != pixels.__array_interface__:
@@ -106,6 +108,7 @@ class FrameEditor:
         rgb.colorspace = encoder.colorspace
         return self._packer.reformat(
             rgb,
+            *size,
             format=encoder.pix_fmt,
             dst_colorspace=self._matrix,
             dst_color_range=encoder.color_range or ColorRange.MPEG,

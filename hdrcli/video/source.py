@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from io import BytesIO
 from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 from av.video.reformatter import ColorTrc
 
 from hdrcli.errors import ImageError
@@ -20,6 +21,7 @@ _STILL = Disposition.attached_pic | Disposition.timed_thumbnails
 class Source:
     def __init__(self, container: InputContainer, max_pixels: int) -> None:
         self.container, self._max_pixels = container, max_pixels
+        self._starts: dict[int, int] = {}
         videos = [stream for stream in container.streams.video if not stream.disposition & _STILL]
         if not videos:
             raise ImageError("it has no video track")
@@ -37,6 +39,17 @@ class Source:
         """For a progress bar: only some files say, and edit lists may hide a few."""
         seconds = (self.container.duration or 0) / av.time_base
         return self.video.frames or round(seconds * (self.video.average_rate or 0)) or None
+
+    def duration_within_track(self, stream: Stream, pts: int, duration: int) -> int:
+        """Files show less of a track's last packet than it holds, which only the track's length tells."""
+        start = self._starts.setdefault(stream.index, pts)
+        if stream.duration:
+            end = (stream.start_time or 0) + stream.duration
+        else:  # Matroska has one length for all, which counts a codec's lead-in before 0
+            end = min(start, 0) + round(
+                Fraction(self.container.duration or 0, av.time_base) / (stream.time_base or 1)
+            )
+        return min(duration, end - pts) if pts < end else duration
 
     def frames(
         self, threads: int = 1, other_packet: Callable[[av.Packet], None] = lambda packet: None
@@ -60,7 +73,7 @@ class Source:
                 if frames:
                     seconds = frames[-1].time or 0.0
                     yield from frames
-                elif packet.stream is not self.video and packet.pts is not None:  # not the mark of its end
+                elif packet.stream is not self.video and packet.size:
                     yield packet
         except av.FFmpegError as error:
             raise _damage(seconds) from error

@@ -17,6 +17,8 @@ from hdrcli.video.scenes import Light, SceneTracker
 Frame = TypeVar("Frame")
 Fact = TypeVar("Fact")
 
+# A window ends this many times `smooth` frames away.
+REACH = 2
 # Frames wait in memory for those after them, so a window never reaches further ahead than this.
 MOST_AHEAD = 30
 # A frame whose exposure is this far off (about a stop) has little say, or a fade would end in a flash.
@@ -36,9 +38,9 @@ def sample_size(settings: Settings) -> int:
     return max(settings.model.sample_size if settings.model else 0, 192)
 
 
-def context_needed(reach: int) -> int:
+def context_needed(smooth: int) -> int:
     """How far away a frame can be and still bear on an edit: two windows, and what tells a cut."""
-    return 2 * reach + 3
+    return 2 * REACH * smooth + 3
 
 
 def for_folded_edits(settings: Settings) -> Settings:
@@ -47,19 +49,19 @@ def for_folded_edits(settings: Settings) -> Settings:
 
 
 def steady_edits(
-    frames: Iterable[tuple[Frame, np.ndarray]], settings: Settings, reach: int, deflicker: bool = False
+    frames: Iterable[tuple[Frame, np.ndarray]], settings: Settings, smooth: int, deflicker: bool = False
 ) -> Iterator[tuple[Frame, Edit]]:
     """Gives each frame, which comes with an upright sRGB sample of it, its edit.
 
-    That is a weighted mean over the frames of its scene, up to `reach` before and after it. With
-    `deflicker` it begins with a gain, which puts the frame's exposure on the trend of those frames.
+    That is a weighted mean over the frames of its scene, in which one `smooth` frames away counts half.
+    With `deflicker` it begins with a gain, which puts the frame's exposure on the trend of those frames.
     """
-    tracker = SceneTracker()
+    tracker, reach = SceneTracker(), REACH * smooth
     lit = (((frame, sample, 1.0), tracker.follow(sample)) for frame, sample in frames)
     predicted = (
         _predicted(_deflickered(lit, reach), settings, sharing=1)
         if deflicker
-        else _predicted(lit, settings, sharing=min(MOST_SHARING, reach // 5))
+        else _predicted(lit, settings, sharing=min(MOST_SHARING, smooth // 5))
     )
     for (frame, gain), own, offsets, others in _windows(predicted, reach):
         scenes, exposures = np.array([other.light for other in others]).T
@@ -116,7 +118,7 @@ def _predicted(
 
 
 def _nearness(offsets: np.ndarray, reach: int) -> np.ndarray:
-    return 1 - (offsets / (reach + 1)) ** 2
+    return np.cos(np.pi / 2 * offsets / (reach + 1)) ** 2
 
 
 def _windows(

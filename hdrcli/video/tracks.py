@@ -50,16 +50,20 @@ class Tracks:
         self._converted: dict[int, av.AudioStream] = {}
         self.warnings: list[str] = []
         output.metadata.update(kept_tags(source.container.metadata, write))
+        self._tags = dict(output.metadata)  # of the file and of all its tracks
         output.set_chapters(source.container.chapters())
         if container in containers.QUICKTIME_FAMILY:
             # Phones' own tags fit only under free-form keys.
             classic = all(_CLASSIC.fullmatch(key.lower()) for key in output.metadata)
             output.container_options["movflags"] = "+faststart" + ("" if classic else "+use_metadata_tags")
+            if source.video.start_time and source.video.time_base:  # or a late start is rounded to a ms
+                output.container_options["movie_timescale"] = str(source.video.time_base.denominator)
 
     def label(self, new: Stream, old: Stream) -> None:
         new.disposition = old.disposition
         new.metadata.clear()
         new.metadata.update(kept_tags(old.metadata, self._write))
+        self._tags.update(new.metadata)
 
     def add(self, old: Stream) -> None:
         if self._is_rebuilt_by_muxer(old):
@@ -78,6 +82,10 @@ class Tracks:
     def pass_on(self, packet: av.Packet) -> None:
         index = packet.stream.index
         if index in self._copied:
+            if packet.pts is not None and packet.duration:
+                packet.duration = self._source.duration_within_track(
+                    packet.stream, packet.pts, packet.duration
+                )
             packet.stream = self._copied[index]
             self._output.mux(packet)
         elif index in self._converted:
@@ -87,6 +95,13 @@ class Tracks:
     def finish(self) -> None:
         for converter in self._converted.values():
             self._output.mux(converter.encode(None))
+
+    def tags_missing_from(self, result: Source) -> list[str]:
+        """A warning, if the finished file shows that the muxer dropped some."""
+        parts = (result.container, *result.container.streams)
+        found = {key.lower() for part in parts for key in part.metadata}
+        lost = [key for key, value in self._tags.items() if key.lower() not in found and value != "und"]
+        return [f"{self._container.label} cannot hold its tags {', '.join(lost)}"] if lost else []
 
     def _is_rebuilt_by_muxer(self, old: Stream) -> bool:
         """MP4 and MOV hold a timecode and the chapters' names as tracks."""

@@ -1,0 +1,113 @@
+"""The new video track: frames go in with their edits, and packets with the input's timing come out."""
+
+import os
+from fractions import Fraction
+
+import av
+from av.codec.context import Flags
+from av.container import OutputContainer
+from av.video.frame import PictureType
+
+from hdrcli.edit import Edit
+from hdrcli.files.formats import Format
+from hdrcli.files.write import WriteOptions
+from hdrcli.pipeline import Settings
+from hdrcli.video.containers import QUICKTIME_FAMILY
+from hdrcli.video.encoding import choose_encoding, splits_colour
+from hdrcli.video.frames import MATRIX_RGB, FrameEditor, display_matrix, orientation_of
+from hdrcli.video.source import Source
+
+os.environ.setdefault("SVT_LOG", "0")  # the AV1 encoder prints its settings, and has no option against that
+
+# Live recordings claim their clock's rate as their frame rate, which would mislead an encoder.
+FASTEST_RATE, USUAL_RATE = 240, 30
+# PyAV cannot tell MKV or WebM the shape of a pixel, but these encoders write it into the track itself.
+_STATING_PIXEL_SHAPE = ("libx264", "libx264rgb", "libx265")
+UNNOTICED_STRETCH = 0.02
+_RESIZED = "its size changes on the way, and every frame was scaled to that of the first"
+_NOT_CARRIED = {"SPHERICAL": "360° projection", "STEREO3D": "3D layout", "ICC_PROFILE": "colour profile"}
+
+
+class Pictures:
+    def __init__(
+        self,
+        source: Source,
+        first: av.VideoFrame,
+        output: OutputContainer,
+        container: Format,
+        settings: Settings,
+        write: WriteOptions,
+    ) -> None:
+        old, to_matroska = source.video, container not in QUICKTIME_FAMILY
+        aspect = old.sample_aspect_ratio or Fraction(1)
+        # Few players heed a rotation in MKV or WebM, so none is brought into them.
+        straighten = to_matroska and not source.is_matroska and orientation_of(first) != 1
+        self.editor = editor = FrameEditor(first, aspect, settings, straighten, deep=write.depth == 16)
+        width, height = editor.result_size(first)
+        if editor.reshapes and not settings.geometry.crop and splits_colour(first.format, width, height):
+            # Nobody asked for this very size, and a pixel less plays everywhere.
+            width, height = width - width % 2 or 1, height - height % 2 or 1
+        encoding = choose_encoding(old, first.format, (width, height), output.supported_codecs, write)
+        self.warnings = encoding.warnings + [
+            f"its {what} was left out" for kind, what in _NOT_CARRIED.items() if kind in first.side_data
+        ]
+        aspect = editor.aspect
+        if (
+            to_matroska
+            and encoding.encoder not in _STATING_PIXEL_SHAPE
+            and abs(aspect - 1) > UNNOTICED_STRETCH
+        ):
+            width, aspect = 2 * round(width * aspect / 2), Fraction(1)
+            self.warnings.append(f"its oblong pixels were made square, which makes it {width} wide")
+
+        rate = old.average_rate or old.guessed_rate
+        stream = output.add_stream(
+            encoding.encoder,
+            rate if rate and rate <= FASTEST_RATE else USUAL_RATE,
+            encoding.options,
+            width=width,
+            height=height,
+            time_base=old.time_base,
+        )
+        assert isinstance(stream, av.VideoStream)
+        if (matrix := display_matrix(first)) and not straighten:
+            # The matrix may also move the picture by its old size.
+            stream.set_display_matrix((*matrix[:6], 0, 0, matrix[8]) if editor.reshapes else matrix)
+        encoder = stream.codec_context
+        encoder.pix_fmt, encoder.sample_aspect_ratio = encoding.format.name, aspect
+        encoder.color_primaries, encoder.color_trc = first.color_primaries, first.color_trc
+        encoder.colorspace = MATRIX_RGB if encoding.format.is_rgb else editor.colorspace
+        encoder.color_range = first.color_range if encoding.format.is_rgb else editor.color_range
+        encoder.thread_count, encoder.thread_type = settings.threads, "AUTO"
+        if not editor.reshapes:
+            encoder.field_order = old.codec_context.field_order
+            encoder.flags |= Flags.interlaced_dct * first.interlaced_frame
+        if encoding.encoder == "libx265" and not to_matroska:
+            encoder.codec_tag = "hvc1"  # Apple's players refuse FFmpeg's default
+
+        self.stream, self._source, self._output = stream, source, output
+        self._first_size = first.width, first.height
+        self._pts: int | None = None
+        self._durations: dict[int | None, int] = {}  # of the frames inside the encoder, which forgets them
+
+    def add(self, frame: av.VideoFrame, edit: Edit) -> None:
+        if (frame.width, frame.height) != self._first_size and _RESIZED not in self.warnings:
+            self.warnings.append(_RESIZED)
+        # Screen recorders may give two frames one time, which no muxer takes.
+        pts = frame.pts or 0
+        self._pts = pts if self._pts is None else max(pts, self._pts + 1)
+        self._durations[self._pts] = self._source.duration_within_track(
+            self._source.video, pts, frame.duration
+        )
+        result = self.editor.apply(frame, edit, self.stream.codec_context)
+        result.pts, result.time_base = self._pts, self.stream.codec_context.time_base
+        result.pict_type = PictureType.NONE  # or the encoder would repeat the input's choices
+        self._mux(self.stream.encode(result))
+
+    def finish(self) -> None:
+        self._mux(self.stream.encode(None))
+
+    def _mux(self, packets: list[av.Packet]) -> None:
+        for packet in packets:
+            packet.duration = self._durations.pop(packet.pts, 0)
+            self._output.mux(packet)
