@@ -36,8 +36,8 @@ def parse_file_list(data: bytes, null_separated: bool) -> list[Path]:
             "the file list has NUL bytes; add -0 if they separate the names, or else save it as UTF-8"
         )
     data = data.removeprefix(codecs.BOM_UTF8)
-    names = data.split(b"\0") if null_separated else data.splitlines()
-    return [Path(os.fsdecode(name)) for name in names if name.strip()]
+    names = data.split(b"\0") if null_separated else map(bytes.rstrip, data.splitlines())
+    return [Path(os.fsdecode(name)) for name in names if name]
 
 
 def _matches(path: Path, globs: tuple[str, ...]) -> bool:

@@ -204,7 +204,7 @@ def test_globs_filter_named_files_too():
 
 
 @pytest.mark.parametrize(
-    "data", [b"a b\n\xe9\n", b"a b\r\n\r\n \r\n\xe9", b"\xef\xbb\xbfa b\n\xe9\n\n", b"a b\r\xe9\r"]
+    "data", [b"a b\n\xe9\n", b"a b \r\n\r\n \r\n\xe9", b"\xef\xbb\xbfa b\n\xe9\n\n", b"a b\r\xe9\r"]
 )
 def test_file_lists_as_people_save_them(data):
     assert parse_file_list(data, null_separated=False) == [Path("a b"), Path(os.fsdecode(b"\xe9"))]
