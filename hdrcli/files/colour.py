@@ -33,7 +33,7 @@ def srgb_profile() -> bytes:
 
 def make_profile(primaries: Sequence[float], gamma: float | None, *, grey: bool = False) -> bytes:
     """A profile with these chromaticities; with no `gamma`, it has the curve of sRGB."""
-    curve = None if gamma else _linear(np.linspace(0, 1, 1024, dtype=np.float32))
+    curve = None if gamma else to_linear(np.linspace(0, 1, 1024, dtype=np.float32))
     profile = imagecodecs.cms_profile(
         "gray" if grey else "rgb",
         whitepoint=primaries[:2],
@@ -50,11 +50,12 @@ def adobe_rgb_profile() -> bytes:
     return make_profile(_ADOBE_PRIMARIES, 563 / 256)
 
 
-def _encoded(light: np.ndarray) -> np.ndarray:
+def _from_linear(light: np.ndarray) -> np.ndarray:
     return np.where(light <= 0.0031308, light * _TOE, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
-def _linear(levels: np.ndarray) -> np.ndarray:
+def to_linear(levels: np.ndarray) -> np.ndarray:
+    """Levels of sRGB, from 0 up, as linear light."""
     return np.where(levels <= 0.04045, levels / _TOE, ((levels + 0.055) / 1.055) ** 2.4)
 
 
@@ -85,14 +86,14 @@ class Space:
         # swamp any edit. The curve is mirrored instead.
         srgb = transform(pixels, self.profile, srgb_profile())
         outside = srgb < 0
-        srgb[outside] = -_encoded(-srgb[outside] / _TOE)
+        srgb[outside] = -_from_linear(-srgb[outside] / _TOE)
         return srgb
 
     def from_srgb(self, pixels: np.ndarray) -> np.ndarray:
         if model_of(self.profile) == "gray":
             pixels = np.repeat(pixels @ LUMA.astype(np.float32)[:, None], 3, axis=2)
         pixels, outside = pixels.copy(), pixels < 0
-        pixels[outside] = -_TOE * _linear(-pixels[outside])
+        pixels[outside] = -_TOE * to_linear(-pixels[outside])
         return transform(pixels, srgb_profile(), self.profile)
 
 

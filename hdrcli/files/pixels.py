@@ -41,7 +41,7 @@ def as_grey(pixels: np.ndarray) -> np.ndarray:
 
 def squeezed(pixels: np.ndarray) -> np.ndarray:
     """As codecs want them: contiguous, and grey with no channel axis."""
-    # Through one dimension, since NumPy calls any stride contiguous on an axis of length 1, and codecs do not.
+    # Through one dimension: to NumPy, but not to codecs, any stride will do on an axis of length 1.
     return pixels.ravel().reshape(pixels.shape[:2] if pixels.shape[2] == 1 else pixels.shape)
 
 

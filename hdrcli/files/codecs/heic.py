@@ -58,7 +58,8 @@ def _page(image: Any, extras: list[str]) -> Photo:
     layers = [
         "the HDR gain map" if "gainmap" in kind else "mattes or other layers" for kind in info.get("aux", {})
     ]
-    warnings = left_out(*extras, *layers, *(["the depth map"] if info["depth_images"] else []))
+    others = {"depth_images": "the depth map", "metadata": "metadata other than EXIF and XMP"}
+    warnings = left_out(*extras, *layers, *(name for key, name in others.items() if info[key]))
     pixels = unpremultiplied(pixels) if image.premultiplied_alpha else pixels
     return Photo([pixels], HEIC, metadata, coding, warnings=warnings, turned=True)
 

@@ -31,8 +31,9 @@ def decode(data: bytes, admit: Admit) -> Photo:
     bits, height, width, channels = struct.unpack_from(">BHHB", frame)
     admit(width * height)
     end = jpeg_segments.end_of_picture(data, scan)
-    metadata = jpeg_segments.read_metadata(segments)
-    warnings = left_out(*jpeg_segments.extras(segments, metadata, data[end + 2 :]))
+    trailer = data[end + 2 :]
+    metadata = jpeg_segments.read_metadata(segments, trailer)
+    warnings = left_out(*jpeg_segments.extras(segments, metadata, trailer))
     coding = _coding(segments, marker, frame)
 
     if channels == 4:
@@ -66,7 +67,7 @@ def _coding(segments: list[Segment], marker: int, frame: bytes) -> Coding:
     (across, down), (chroma_across, chroma_down) = factors[0], factors[min(1, len(factors) - 1)]
     subsampling = (across // max(chroma_across, 1), down // max(chroma_down, 1))
     defined = _quantisation_tables(segments)
-    tables = [defined[number] for number in frame[8::3][:3] if number in defined]
+    tables = [defined[number] for number in dict.fromkeys(frame[8::3]) if number in defined]
     usual_codes = next(
         payload for kind, payload in _standard_tables() if kind == DHT and payload[0] == _LUMA_AC
     )
@@ -137,6 +138,7 @@ def encode(photo: Photo, warn: Warn) -> bytes:
         *jpeg_segments.write_metadata(photo.metadata),
         *(segment for segment in tables if not jpeg_segments.is_metadata(segment[0])),
     ]
+    head = (jpeg_segments.pack(*segment) for segment in segments)
     return b"".join(
-        [b"\xff\xd8", *(jpeg_segments.pack(*segment) for segment in segments), memoryview(bare)[scan:]]
+        [b"\xff\xd8", *head, memoryview(bare)[scan:], jpeg_segments.write_trailer(photo.metadata)]
     )

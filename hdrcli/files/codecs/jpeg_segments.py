@@ -20,6 +20,10 @@ _EXIF, _ICC, _PHOTOSHOP = b"Exif\0\0", b"ICC_PROFILE\0", b"Photoshop 3.0\0"
 _XMP, _EXTENDED_XMP = b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
 _MPF, _ISO_GAIN_MAP = b"MPF\0", b"urn:iso:std:iso:ts:21496"
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")  # neither a stuffed byte, a restart nor padding
+_JPEG_START = re.compile(rb"\xff" + exif.EMBEDDED_JPEG.pattern)
+_OTHER = "other JPEG segments"
+# Samsung, Photo Mechanic and FotoStation put tags after the picture, and find them from the end of the file.
+_NOTE_ENDINGS, _MAX_NOTE = (b"SEFT", b"cbipcbbl", b"\xa1\xb2\xc3\xd4"), 16_384
 
 
 def is_metadata(marker: int) -> bool:
@@ -50,7 +54,7 @@ def end_of_picture(data: bytes, at: int) -> int:
     raise truncated(JPEG)
 
 
-def read_metadata(segments: list[Segment]) -> Metadata:
+def read_metadata(segments: list[Segment], trailer: bytes = b"") -> Metadata:
     parts: dict[bytes, list[bytes]] = defaultdict(list)
     others = []
     for marker, payload in segments:
@@ -70,6 +74,8 @@ def read_metadata(segments: list[Segment]) -> Metadata:
     packet, *packets = parts[_XMP] or [b""]
     pieces = [piece for piece in parts[_EXTENDED_XMP] if piece[:32] in packet]
     blocks = tuple(_blocks(others))
+    if trailer.endswith(_NOTE_ENDINGS) and len(trailer) < _MAX_NOTE and not _JPEG_START.search(trailer):
+        blocks += (Block(bytes([_EOI]), trailer, _OTHER),)
     return Metadata(
         icc=b"".join(part[2:] for part in sorted(parts[_ICC], key=lambda part: part[:1])),
         exif=first + b"".join(part for part in more if not exif.is_readable(part)),
@@ -93,12 +99,12 @@ def _blocks(segments: list[Segment]) -> Iterator[Block]:
             yield Block(kind, payload[:12] + b"\0\0")
         elif marker == _APP14 and payload.startswith(b"Adobe"):
             yield Block(kind, payload[:11] + b"\1")  # whatever it was, the new picture is YCbCr or grey
-        elif marker in with_preview or re.search(rb"\xff" + exif.EMBEDDED_JPEG.pattern, payload):
+        elif marker in with_preview or _JPEG_START.search(payload):
             with_preview.add(marker)
         elif not payload.startswith((b"JFXX\0", _MPF, _ISO_GAIN_MAP, b"AROT\0")) and not _is_jumbf(
             marker, payload
         ):
-            yield Block(kind, payload, "other JPEG segments")
+            yield Block(kind, payload, _OTHER)
 
 
 def _is_jumbf(marker: int, payload: bytes) -> bool:
@@ -121,7 +127,7 @@ def extras(segments: list[Segment], metadata: Metadata, trailer: bytes) -> Itera
         yield "the further pictures of the MPO"
     if re.search(rb"ftyp(mp4|iso|qt)|MotionPhoto_Data", trailer):
         yield "the motion photo's video"
-    if re.search(rb"photos/(1\.0/(depthmap|image)|dd)/", metadata.xmp):
+    if re.search(rb"photos/(1\.0/(depthmap|image)|dd)/", metadata.xmp) or b"DualShot" in trailer:
         yield "the depth map or second picture"
     if any(_is_jumbf(*segment) for segment in segments):
         yield "the Content Credentials (C2PA), which an edit voids"
@@ -148,7 +154,7 @@ def _pieces(data: bytes, overhead: int) -> list[tuple[int, bytes]]:
 
 
 def write_metadata(metadata: Metadata) -> Iterator[Segment]:
-    blocks = [(block.kind[0], block.data) for block in metadata.blocks]
+    blocks = [(block.kind[0], block.data) for block in metadata.blocks if block.kind[0] != _EOI]
     jfif = [segment for segment in blocks if segment[0] == _APP0]
     if not jfif and not (metadata.exif and metadata.dpi in (None, exif.dpi(metadata.exif))):
         x, y = (min(max(round(value), 1), 65_535) for value in metadata.dpi or (1, 1))
@@ -162,6 +168,10 @@ def write_metadata(metadata: Metadata) -> Iterator[Segment]:
     yield from ((_APP13, _PHOTOSHOP + piece) for _, piece in _pieces(metadata.photoshop, len(_PHOTOSHOP)))
     yield from (segment for segment in blocks if segment[0] != _APP0)
     yield from ((_COMMENT, piece) for comment in metadata.comments for _, piece in _pieces(comment, 0))
+
+
+def write_trailer(metadata: Metadata) -> bytes:
+    return b"".join(block.data for block in metadata.blocks if block.kind[0] == _EOI)
 
 
 def _xmp_segments(packet: bytes, extension: bytes) -> Iterator[Segment]:

@@ -42,6 +42,7 @@ def decode(data: bytes, admit: Admit) -> Photo:
         xmp=image.info.get("xmp", b""),
     )
     coding = Coding(DEFAULT_QUALITY, subsampling=(2, 2)) if b"VP8 " in kinds else Coding()
+    coding.hints["background"] = image.info["background"]
     return Photo(
         frames, WEBP, metadata, coding, Animation(durations, image.info["loop"]) if frames[1:] else None
     )
@@ -59,5 +60,6 @@ def encode(photo: Photo, warn: Warn) -> bytes:
         exif=photo.metadata.exif,
         xmp=photo.metadata.xmp,
         duration=durations,
+        background=photo.coding.hints.get("background", (0, 0, 0, 0)),
         loop=min(plays, 2**16 - 1),
     )

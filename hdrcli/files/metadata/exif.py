@@ -10,6 +10,7 @@ EXIF_IFD, GPS_IFD, INTEROP_IFD, MAKER_NOTE = 34665, 34853, 40965, 37500
 XMP, PHOTOSHOP = 700, 34377
 _COLOUR_SPACE, _PIXEL_X, _PIXEL_Y, _INTEROP_INDEX = 40961, 40962, 40963, 1
 _STRIP_OFFSETS, _STRIP_SIZES, _THUMBNAIL, _THUMBNAIL_SIZE = 273, 279, 513, 514
+_GEOTIFF = (33550, 33922, 34264, 34735, 34736, 34737)
 
 # Olympus and Minolta spoil the first byte of a preview, so this starts at the second.
 EMBEDDED_JPEG = re.compile(rb"\xd8\xff[\xc0\xc4\xdb\xe0-\xef\xfe]")
@@ -94,7 +95,7 @@ def without_gps(exif: bytes) -> bytes:
     main = tiff.first
     for offset in (main, tiff.next(main), tiff.number(tiff.read(main), EXIF_IFD)):
         tiff.remove(tiff.number(tiff.read(offset), GPS_IFD))
-        tiff.remove(offset, (GPS_IFD, XMP, PHOTOSHOP))  # stray copies of the last two may hold it too
+        tiff.remove(offset, (GPS_IFD, *_GEOTIFF, XMP, PHOTOSHOP))  # stray copies of these may hold it too
     return bytes(tiff.data)
 
 

@@ -84,3 +84,9 @@ def test_a_makers_segments_stay_unless_they_hold_a_preview(picture, saved, rewri
     extra = pack(0xE5, b"settings") + pack(0xE3, preview[:300]) + pack(0xE3, preview[300:])
     result = rewrite(replace(read_photo(saved(picture(), "JPEG", extra=extra)), frames=[picture()[:8]]))[0]
     assert Image.open(io.BytesIO(result)).applist[1:] == [("APP5", b"settings")]
+
+
+def test_tags_after_the_picture_stay(picture, saved, rewrite):
+    data = saved(picture(), "JPEG")
+    assert rewrite(data + b"Image_UTC_Data SEFT")[0].endswith(b"\xff\xd9Image_UTC_Data SEFT")
+    assert rewrite(data + data + b"SEFT")[0].endswith(b"\xff\xd9")

@@ -31,16 +31,26 @@ def test_png_modes(picture, saved, rewrite, mode, options, expected):
     assert np.array_equal(result, Image.open(io.BytesIO(data)).convert(expected))
 
 
-@pytest.mark.parametrize("blend", [0, 1])
-@pytest.mark.parametrize("disposal", [0, 1, 2])
-def test_png_frames_are_laid_on_one_another(saved, disposal, blend):
-    frames = np.zeros((4, 8, 8, 4), np.uint8)
-    frames[:, 0] = 255
-    for step, frame in enumerate(frames):
-        frame[2:5, step : step + 3] = (60 * step, 90, 0, 255)
-    first, *rest = map(Image.fromarray, frames)
-    data = saved(first, "PNG", save_all=True, append_images=rest, disposal=disposal, blend=blend)
-    assert np.array_equal(read_photo(data).frames, imagecodecs.apng_decode(data))
+@pytest.mark.parametrize(("disposal", "left"), [(0, [255, 255]), (1, [0, 0]), (2, [100, 255])])
+@pytest.mark.parametrize(("blend", "right"), [(0, [200, 51]), (1, [120, 255])])
+def test_png_frames_are_laid_on_one_another(saved, disposal, left, blend, right):
+    """Grey all over; then white on the left, disposed of; then a faint patch on the right."""
+
+    def frame(number, pixels, x, disposal=0, blend=0):
+        data = dict(png_chunks.split(saved(np.uint8([pixels]), "PNG")))[b"IDAT"]
+        yield (
+            b"fcTL",
+            struct.pack(">5I2H2B", max(0, 2 * number - 1), len(pixels), 1, x, 0, 1, 10, disposal, blend),
+        )
+        yield (b"fdAT", (2 * number).to_bytes(4) + data) if number else (b"IDAT", data)
+
+    chunks = [
+        *((b"IHDR", struct.pack(">IIBB3x", 2, 1, 8, 4)), (b"acTL", struct.pack(">II", 3, 0))),
+        *frame(0, [[100, 255]] * 2, 0),
+        *frame(1, [[255, 255]], 0, disposal=disposal),
+        *frame(2, [[200, 51]], 1, blend=blend),
+    ]
+    assert read_photo(png_chunks.join(chunks)).frames[2].tolist() == [[left, right]]
 
 
 def test_png_background_follows_the_pixels(picture, saved, rewrite):

@@ -60,10 +60,18 @@ def test_tags_survive_every_format_and_the_way_back(camera_jpeg, rewrite, tags_o
     back = [rewrite(data, "jpeg")[0] for data in again]
     for format, tags in zip(WITH_EXIF * 3, tags_of(there + again + back), strict=True):
         expected = {
-            "IFD0:Make": "Canon", "Canon:OwnerName": "Ansel", "Canon:CanonImageType": "IMG:Test JPEG",
-            "GPS:GPSLatitudeRef": "N", "XMP-xmp:Rating": 4, "XMP-xmp:Label": "Été & co",
-            "IFD0:Orientation": 1, "XMP-tiff:Orientation": 1, "ExifTool:Warning": None,
-            "ExifIFD:ExifImageWidth": 40, "ExifIFD:ExifImageHeight": 56, "XMP-exif:ExifImageWidth": 40,
+            "IFD0:Make": "Canon",
+            "Canon:OwnerName": "Ansel",
+            "Canon:CanonImageType": "IMG:Test JPEG",
+            "GPS:GPSLatitudeRef": "N",
+            "XMP-xmp:Rating": 4,
+            "XMP-xmp:Label": "Été & co",
+            "IFD0:Orientation": 1,
+            "XMP-tiff:Orientation": 1,
+            "ExifTool:Warning": None,
+            "ExifIFD:ExifImageWidth": 40,
+            "ExifIFD:ExifImageHeight": 56,
+            "XMP-exif:ExifImageWidth": 40,
             "IPTC:By-line": "Ansel" if format in ("jpeg", "png", "tiff") else None,
         }
         assert {name: tags.get(name) for name in expected} == expected, format
