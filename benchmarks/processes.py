@@ -12,6 +12,8 @@ from PIL import Image
 from hdrcli.engines import cores
 
 HDRCLI = Path(sysconfig.get_path("scripts"), "hdrcli")
+# The slight adjustment is free, and keeps the kernel in the figures where the model would leave a photo alone.
+ENHANCE = [HDRCLI, "enhance", "-qf", "--brightness", "1.01"]
 BATCH = 24
 YARDSTICK = "Pillow, open and save"
 
@@ -35,7 +37,7 @@ _PEERS = {
 def one_photo(photo: Path, scratch: Path) -> None:
     out = scratch / "out.jpg"
     commands = {
-        "**`hdrcli enhance`**": [HDRCLI, "enhance", "-qf", photo, "-o", out],
+        "**`hdrcli enhance`**": [*ENHANCE, photo, "-o", out],
         YARDSTICK: [sys.executable, "-c", _PILLOW_ONE, photo, out],
     }
     for name, (program, line) in _PEERS.items():
@@ -51,7 +53,7 @@ def many_photos(photo: Path, scratch: Path) -> None:
     for number in range(BATCH):
         shutil.copy(photo, inputs / f"{number}.jpg")
     commands = {
-        "**`hdrcli enhance`**": [HDRCLI, "enhance", "-qf", inputs, "-o", outputs],
+        "**`hdrcli enhance`**": [*ENHANCE, inputs, "-o", outputs],
         YARDSTICK: [sys.executable, "-c", _PILLOW_MANY, inputs, outputs],
     }
     for name, (program, line) in _PEERS.items():
@@ -82,7 +84,7 @@ def growth(photo: Path, scratch: Path) -> None:
         (large, 10 * pixels, []),
         (photo, pixels, ["--rotate", "5"]),
     ):
-        run = partial(cost_of, HDRCLI, "enhance", "-qf", path, "-o", out, *options)
+        run = partial(cost_of, *ENHANCE, path, "-o", out, *options)
         cost = best_of({"": run}, rounds=3, seconds=3)[""]
         figures = cost.seconds * 1e3, cost.seconds * 1e9 / count, cost.peak_bytes / 1e6
         rows.append([" ".join([f"{count / 1e6:.0f} MP", *options]), *(f"{value:,.0f}" for value in figures)])

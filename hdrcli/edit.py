@@ -61,6 +61,10 @@ class Edit:
     def identity(cls) -> "Edit":
         return cls(IDENTITY.reshape(1, 1, 1, 3, 4).copy(), Guide.luma())
 
+    @property
+    def is_identity(self) -> bool:
+        return bool((self.grid == like(self.grid, IDENTITY)).all())
+
     def at_strength(self, strength: float) -> "Edit":
         identity = like(self.grid, IDENTITY)
         return replace(self, grid=identity + strength * (self.grid - identity))

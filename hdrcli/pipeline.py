@@ -135,7 +135,8 @@ def folded_edit(
     def mean_under(edit: Edit) -> Array:
         return sum(_mean_colour(frame, edit, settings.engine, space) for frame in frames) / len(frames)
 
-    return adjustments.fold_into(edit or Edit.identity(), mean_under)
+    edit = adjustments.fold_into(edit or Edit.identity(), mean_under)
+    return None if adjustments.clip is None and edit.is_identity else edit
 
 
 def _mean_colour(pixels: Array, edit: Edit, engine: Engine, space: Space | None) -> np.ndarray:

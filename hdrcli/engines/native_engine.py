@@ -8,9 +8,12 @@ from hdrcli.arrays import bands
 from hdrcli.edit import Edit
 from hdrcli.engines import _kernel
 from hdrcli.engines.curves import depth_curves
+from hdrcli.engines.fixed_point import FLOATS_ONLY, to_fixed_point
 
 # A few milliseconds of work: enough to repay a thread, and short enough to share out evenly.
-BAND_PIXELS = 1 << 19
+BAND_PIXELS = 1 << 20
+# Smaller pictures do not repay the millisecond that it takes to vet an edit for fixed point.
+FIXED_POINT_PIXELS = 1 << 19
 
 
 def apply(
@@ -24,10 +27,12 @@ def apply(
     path: str = _kernel.paths()[0],
 ) -> None:
     grid = np.require(edit.grid, np.float32, "CA")
-    curves, depth_bias = depth_curves(edit.guide, grid.shape[2])
+    curves = depth_curves(edit.guide, grid.shape[2])
+    worthwhile = rgb.dtype == out.dtype == np.uint8 and height * rgb.shape[1] >= FIXED_POINT_PIXELS
+    fixed_point = to_fixed_point(grid, edit.guide) if worthwhile else FLOATS_ONLY
 
     def edit_rows(rows: slice) -> None:
-        _kernel.apply(path, rgb[rows], out[rows], grid, curves, depth_bias, bounds, top + rows.start, height)
+        _kernel.apply(path, rgb[rows], out[rows], grid, curves, fixed_point, bounds, top + rows.start, height)
 
     pieces = bands(len(rgb), rgb.shape[1], BAND_PIXELS)
     if threads == 1 or len(pieces) <= 1:

@@ -1,4 +1,4 @@
-/* Sixteen pixels at a time. */
+/* Vectors of 512 bits. The window for floats is eight layers, the whole depth of an ordinary grid. */
 #include "kernel.h"
 
 #ifdef HAS_X86_PATHS
@@ -6,25 +6,31 @@
 
 #define TARGET FOR_PROCESSORS_WITH("avx512f,avx512bw,avx512vl,fma")
 
-enum { LANES = 16 };
 typedef __m512 Floats;
 typedef __m512i Ints;
-typedef unsigned short Mask;
+typedef uint16_t Mask;
 
-#define load _mm512_loadu_ps
-#define store _mm512_storeu_ps
-#define splat _mm512_set1_ps
+#define PS(operation) _mm512_##operation##_ps
+#define EPI32(operation) _mm512_##operation##_epi32
+#define EPI16(operation) _mm512_##operation##_epi16
+
+#define load_words(from) _mm512_loadu_si512(from)
+#define store_words(to, words) _mm512_storeu_si512(to, words)
+#define pick_words(table, picks) \
+    _mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)(table))), picks)
+
 #define multiply_add _mm512_fmadd_ps
-#define fraction(v) _mm512_sub_ps(v, _mm512_cvtepi32_ps(_mm512_cvttps_epi32(v)))
-#define layers_from(depths, first) _mm512_sub_epi32(_mm512_cvttps_epi32(depths), _mm512_set1_epi32(first))
-#define in_window(layers) _mm512_cmpeq_epi32_mask(_mm512_srli_epi32(layers, 3), _mm512_setzero_si512())
 #define window_around(depth) ((int)(depth) & ~7)
+#define fits_window(layers) _mm512_cmpeq_epi32_mask(EPI32(srli)(layers, 3), EPI32(set1)(0))
 #define picks_for(layers) (layers)
 #define pick(table, picks) _mm512_permutexvar_ps(picks, _mm512_castps256_ps512(_mm256_loadu_ps(table)))
 #define choose(mask, yes, no) _mm512_mask_blend_ps(mask, no, yes)
 #define bits(mask) (unsigned)(mask)
 
+#include "fixed.h"
 #include "lanes.h"
 
-bool run_avx512(const Job *job) { return run(job); }
+bool run_avx512(const Job *job) {
+    return edit_rows(job, job->fraction_bits ? edit_row_in_fixed_point : edit_row_in_floats);
+}
 #endif

@@ -1,8 +1,16 @@
-/* Guide, slice and apply in one pass over the pixels: what the binding and the paths share. */
+/* Guide, slice and apply in one pass over the pixels: what the binding and the paths share.
+ *
+ *   module.c    the Python binding, and every check
+ *   rows.h      the walk over the rows
+ *   floats.h    one row in floats, for any pixels and any edit; its slice is in lanes.h or portable.c
+ *   fixed.h     one row in 16-bit integers, for 8-bit pixels and ordinary edits
+ *   avx2.c, avx512.c, portable.c    each compiles those for one instruction set
+ */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* The tests define EMULATE_X86 to run the x86 paths on any processor, through SIMDe. */
 #if defined(EMULATE_X86) || (defined(__x86_64__) && defined(__GNUC__))
@@ -11,12 +19,17 @@
 
 typedef enum { UINT8, UINT16, FLOAT32 } Type;
 
-enum { COEFFICIENTS = 12, KNOTS = 4 };
+enum { COEFFICIENTS = 12, KNOTS = 4, MAX_FIXED_DEPTH = 8 };
 
 /* One term of a pixel's depth: the sum of slope * max(mix . (r, g, b, 1), shift) over the knots. */
 typedef struct {
     float mix[4], shifts[KNOTS], slopes[KNOTS];
 } Curve;
+
+/* The same in fixed point, as fixed_point.py describes it: slope * max(channel, shift). */
+typedef struct {
+    int16_t channel, shift, slope;
+} Knot;
 
 typedef struct {
     const void *source; /* [rows][width][3] */
@@ -32,6 +45,11 @@ typedef struct {
     const Curve *curves;
     ptrdiff_t curve_count;
     float depth_bias; /* with the curves, gives a depth in cells, where 0 is the first one's centre */
+
+    int fraction_bits; /* of a level, in fixed point; 0 where only floats will do */
+    const Knot *knots;
+    ptrdiff_t knot_count;
+    int16_t knot_bias;
 } Job;
 
 /* Each returns false if it could not get its working memory. */

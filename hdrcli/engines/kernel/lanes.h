@@ -1,10 +1,12 @@
-/* Slicing with one pixel in each lane of a vector.
+/* Slicing floats with one pixel in each lane of a vector.
  *
- * A register holds one coefficient for a window of layers, and a permute hands each lane its own layer's.
+ * A register holds one coefficient for a window of layers, and a shuffle hands each lane its own layer's.
  * Neighbouring pixels lie at much the same depth, so one window nearly always serves the whole vector; lanes
  * outside it get another turn. The including file defines the vector types and operations used here.
  */
-#include "rows.h"
+#include "floats.h"
+
+enum { LANES = sizeof(Floats) / sizeof(float) };
 
 static ptrdiff_t cell_size(ptrdiff_t depth) { return COEFFICIENTS * depth; }
 
@@ -14,29 +16,29 @@ static ptrdiff_t place(ptrdiff_t layer, int output, int input, ptrdiff_t depth) 
 
 TARGET static inline Floats coefficient(Tables tables, ptrdiff_t at, Ints picks, Floats x, Floats z) {
     const Floats here = multiply_add(z, pick(tables.per_z + at, picks), pick(tables.base + at, picks));
-    const Floats across = multiply_add(z, pick(tables.per_xz + at, picks), pick(tables.per_x + at, picks));
-    return multiply_add(x, across, here);
+    const Floats onward = multiply_add(z, pick(tables.per_xz + at, picks), pick(tables.per_x + at, picks));
+    return multiply_add(x, onward, here);
 }
 
-TARGET static void slice(Chunk *restrict chunk, ptrdiff_t start, ptrdiff_t stop, float first_x, float step,
+TARGET static void slice(Planes *restrict planes, const float *across, ptrdiff_t start, ptrdiff_t stop,
                          Tables tables, ptrdiff_t depth) {
-    static const float lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     for (ptrdiff_t i = start; i < stop; i += LANES) {
-        const Floats x = multiply_add(load(lane_numbers), splat(step), splat(first_x + (float)(i - start) * step));
-        const Floats depths = load(chunk->depth + i), z = fraction(depths);
-        unsigned pending = (1u << LANES) - 1;
-        for (bool first_turn = true; pending; first_turn = false) {
-            const int window = window_around(chunk->depth[i + __builtin_ctz(pending)]);
-            const Ints layers = layers_from(depths, window);
-            const Mask served = in_window(layers);
-            const Ints picks = picks_for(layers);
+        const Floats x = PS(loadu)(across + i), depths = PS(loadu)(planes->depth + i);
+        const Ints layers = EPI32(cvttps)(depths);
+        const Floats z = PS(sub)(depths, PS(cvtepi32)(layers));
+        for (unsigned pending = (1u << LANES) - 1; pending;) {
+            const int window = window_around(planes->depth[i + __builtin_ctz(pending)]);
+            const Ints in_window = EPI32(sub)(layers, EPI32(set1)(window)), picks = picks_for(in_window);
+            const Mask served = fits_window(in_window);
             for (int output = 0; output < 3; output++) {
-                const ptrdiff_t at = place(window, output, 0, depth);
-                Floats sum = coefficient(tables, at + 3 * depth, picks, x, z);
-                for (int c = 0; c < 3; c++)
-                    sum = multiply_add(coefficient(tables, at + c * depth, picks, x, z), load(chunk->rgb[c] + i), sum);
-                float *result = chunk->result[output] + i;
-                store(result, first_turn ? sum : choose(served, sum, load(result)));
+                Floats sum = coefficient(tables, place(window, output, 3, depth), picks, x, z);
+                for (int c = 0; c < 3; c++) {
+                    const Floats factor = coefficient(tables, place(window, output, c, depth), picks, x, z);
+                    sum = multiply_add(factor, PS(loadu)(planes->rgb[c] + i), sum);
+                }
+                float *result = planes->result[output] + i;
+                const bool first_turn = pending & 1;
+                PS(storeu)(result, first_turn ? sum : choose(served, sum, PS(loadu)(result)));
             }
             pending &= ~bits(served);
         }

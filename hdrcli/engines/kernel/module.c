@@ -35,16 +35,16 @@ static int find_paths(Path paths[3]) {
     return count;
 }
 
-static bool has_type(const Py_buffer *view, Type type) {
-    static const char *const formats[] = {[UINT8] = "B", [UINT16] = "H", [FLOAT32] = "f"};
+static bool holds(const Py_buffer *view, const char *wanted) {
     const char *format = view->format ? view->format : "B";
     format += strspn(format, PY_LITTLE_ENDIAN ? "@=<" : "@=>");
-    return !strcmp(format, formats[type]) && (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
+    return !strcmp(format, wanted) && (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
 }
 
 static bool are_pixels(const Py_buffer *view, Type *type) {
-    *type = has_type(view, UINT8) ? UINT8 : has_type(view, UINT16) ? UINT16 : FLOAT32;
-    return has_type(view, *type) && view->ndim == 3 && view->shape[1] <= MAX_SIDE && view->shape[2] == 3;
+    *type = holds(view, "B") ? UINT8 : holds(view, "H") ? UINT16 : FLOAT32;
+    return (*type != FLOAT32 || holds(view, "f")) && view->ndim == 3 && view->shape[1] <= MAX_SIDE &&
+           view->shape[2] == 3;
 }
 
 static bool overlap(const Py_buffer *a, const Py_buffer *b) {
@@ -52,7 +52,7 @@ static bool overlap(const Py_buffer *a, const Py_buffer *b) {
            (uintptr_t)b->buf < (uintptr_t)a->buf + (size_t)a->len;
 }
 
-enum { SOURCE, TARGET, GRID, CURVES, BUFFERS };
+enum { SOURCE, TARGET, GRID, CURVES, FIXED_KNOTS, BUFFERS };
 
 /* Completes the job from the buffers, or says what is wrong with them. */
 static const char *describe(Job *job, const Py_buffer views[BUFFERS]) {
@@ -64,16 +64,19 @@ static const char *describe(Job *job, const Py_buffer views[BUFFERS]) {
         return "source and target must have one shape";
     if (overlap(source, target) && (source->buf != target->buf || source->len != target->len))
         return "source and target must be the same memory, or not overlap";
-    if (job->top < 0 || job->height < 0 || job->height > MAX_SIDE || source->shape[0] > job->height - job->top)
+    if (job->top < 0 || job->height < 0 || job->height > MAX_SIDE ||
+        source->shape[0] > job->height - job->top)
         return "the rows must lie inside the picture";
-    if (!has_type(grid, FLOAT32) || grid->ndim != 5 || grid->shape[3] != 3 || grid->shape[4] != 4)
+    if (!holds(grid, "f") || grid->ndim != 5 || grid->shape[3] != 3 || grid->shape[4] != 4)
         return "the grid must be float32 [rows, columns, depth, 3, 4]";
     for (int axis = 0; axis < 3; axis++)
-        if (grid->shape[axis] < 1 || grid->shape[axis] > MAX_CELLS) return "the grid must have 1 to 65536 cells a side";
-    if (!has_type(curves, FLOAT32) || curves->ndim != 2 || curves->shape[1] != sizeof(Curve) / sizeof(float))
+        if (grid->shape[axis] < 1 || grid->shape[axis] > MAX_CELLS)
+            return "the grid must have 1 to 65536 cells a side";
+    if (!holds(curves, "f") || curves->ndim != 2 || curves->shape[1] != sizeof(Curve) / sizeof(float))
         return "the curves must be float32 [N, 12]";
     const bool floats = job->target_type == FLOAT32;
-    if (!(job->low >= (floats ? -FLT_MAX : 0) && job->low <= job->high && job->high <= (floats ? FLT_MAX : 1)))
+    if (!(job->low >= (floats ? -FLT_MAX : 0) && job->low <= job->high &&
+          job->high <= (floats ? FLT_MAX : 1)))
         return "the bounds must be finite and in order, and within 0 to 1 for integers";
 
     job->source = source->buf;
@@ -89,8 +92,23 @@ static const char *describe(Job *job, const Py_buffer views[BUFFERS]) {
     return NULL;
 }
 
+static const char *describe_fixed_point(Job *job, const Py_buffer *knots) {
+    if (!holds(knots, "h") || knots->ndim != 2 || knots->shape[1] != sizeof(Knot) / sizeof(int16_t))
+        return "the knots must be int16 [N, 3]";
+    job->knots = knots->buf;
+    job->knot_count = knots->shape[0];
+    for (ptrdiff_t n = 0; n < job->knot_count; n++)
+        if (job->knots[n].channel < 0 || job->knots[n].channel > 2)
+            return "a knot's channel must be 0, 1 or 2";
+    const bool fits = job->source_type == UINT8 && job->target_type == UINT8 && job->depth <= MAX_FIXED_DEPTH;
+    if (job->fraction_bits < 0 || job->fraction_bits > (fits ? 7 : 0))
+        return "fixed point takes up to 7 fraction bits, 8-bit pixels and 8 layers";
+    return NULL;
+}
+
 static PyObject *run_checked(const char *name, Job *job, const Py_buffer views[BUFFERS]) {
     const char *fault = describe(job, views);
+    if (!fault) fault = describe_fixed_point(job, views + FIXED_KNOTS);
     if (fault) return PyErr_Format(PyExc_ValueError, "%s", fault);
     Path paths[3];
     for (int n = find_paths(paths); n--;) {
@@ -108,8 +126,9 @@ static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *objects[BUFFERS];
     Py_ssize_t top, height;
     Job job;
-    if (!PyArg_ParseTuple(arguments, "sOOOOf(ff)nn", &path, objects + SOURCE, objects + TARGET, objects + GRID,
-                          objects + CURVES, &job.depth_bias, &job.low, &job.high, &top, &height))
+    if (!PyArg_ParseTuple(arguments, "sOOO(Of)(iOh)(ff)nn", &path, objects + SOURCE, objects + TARGET,
+                          objects + GRID, objects + CURVES, &job.depth_bias, &job.fraction_bits,
+                          objects + FIXED_KNOTS, &job.knot_bias, &job.low, &job.high, &top, &height))
         return NULL;
     job.top = top;
     job.height = height;
@@ -128,11 +147,15 @@ static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments) {
 static PyObject *list_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
     Path paths[3] = {0};
     const int count = find_paths(paths);
-    return Py_BuildValue(count == 3 ? "[sss]" : count == 2 ? "[ss]" : "[s]", paths[0].name, paths[1].name, paths[2].name);
+    return Py_BuildValue(count == 3   ? "[sss]"
+                         : count == 2 ? "[ss]"
+                                      : "[s]",
+                         paths[0].name, paths[1].name, paths[2].name);
 }
 
 static PyMethodDef methods[] = {
-    {"apply", apply, METH_VARARGS, "apply(path, source, target, grid, curves, depth_bias, bounds, top, height)"},
+    {"apply", apply, METH_VARARGS,
+     "apply(path, source, target, grid, curves, fixed_point, bounds, top, height)"},
     {"paths", list_paths, METH_NOARGS, "The paths that this processor can run, the fastest first."},
     {NULL, NULL, 0, NULL},
 };

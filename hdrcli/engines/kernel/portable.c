@@ -1,7 +1,7 @@
 /* The path for any processor. A pixel's matrix is four columns of four floats, the last of each unused, so
  * that every step is one instruction with the 128-bit vectors of NEON or SSE2. */
 #define TARGET
-#include "rows.h"
+#include "floats.h"
 
 enum { LAYER = 16 };
 
@@ -12,23 +12,25 @@ static ptrdiff_t place(ptrdiff_t layer, int output, int input, ptrdiff_t depth) 
     return LAYER * layer + 4 * input + output;
 }
 
-static void slice(Chunk *restrict chunk, ptrdiff_t start, ptrdiff_t stop, float first_x, float step,
+static void slice(Planes *restrict planes, const float *across, ptrdiff_t start, ptrdiff_t stop,
                   Tables tables, ptrdiff_t depth) {
     (void)depth;
     float results[CHUNK][4];
     for (ptrdiff_t i = start; i < stop; i++) {
-        const ptrdiff_t layer = (ptrdiff_t)chunk->depth[i], at = LAYER * layer;
-        const float z = chunk->depth[i] - (float)layer, x = first_x + (float)(i - start) * step;
-        const float r = chunk->rgb[0][i], g = chunk->rgb[1][i], b = chunk->rgb[2][i];
+        const ptrdiff_t layer = (ptrdiff_t)planes->depth[i], at = LAYER * layer;
+        const float z = planes->depth[i] - (float)layer, x = across[i];
+        const float r = planes->rgb[0][i], g = planes->rgb[1][i], b = planes->rgb[2][i];
         const float *base = tables.base + at, *per_z = tables.per_z + at;
         const float *per_x = tables.per_x + at, *per_xz = tables.per_xz + at;
 #define COEFFICIENT(n) (base[n] + z * per_z[n] + x * (per_x[n] + z * per_xz[n]))
+        /* Left as a loop, this becomes vector instructions; unrolled first, it may not. */
 #pragma GCC unroll 1
         for (int c = 0; c < 4; c++)
-            results[i][c] = COEFFICIENT(c) * r + COEFFICIENT(4 + c) * g + COEFFICIENT(8 + c) * b + COEFFICIENT(12 + c);
+            results[i][c] =
+                COEFFICIENT(c) * r + COEFFICIENT(4 + c) * g + COEFFICIENT(8 + c) * b + COEFFICIENT(12 + c);
     }
     for (ptrdiff_t i = start; i < stop; i++)
-        for (int c = 0; c < 3; c++) chunk->result[c][i] = results[i][c];
+        for (int c = 0; c < 3; c++) planes->result[c][i] = results[i][c];
 }
 
-bool run_portable(const Job *job) { return run(job); }
+bool run_portable(const Job *job) { return edit_rows(job, edit_row_in_floats); }
