@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import stat
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -91,23 +92,29 @@ class Selection:
             for entry in sorted(entries, key=lambda entry: entry.name):
                 path = folder / entry.name
                 format = formats.format_of_suffix(path.suffix)
-                # Unlike the entry's own methods, these do not raise for a link that points to itself.
-                target = path if entry.is_symlink() else entry
+                kind = _kind(entry)
                 if entry.name.startswith("."):
                     passed_over[HIDDEN] += 1
-                elif target.is_dir():
+                elif kind == stat.S_IFDIR:
                     if self.recursive and not _matches(path, self.exclude):
                         subfolders.append(path)
                     else:
                         passed_over[FILTERED if self.recursive else SUBFOLDER] += 1
-                # Reading a named pipe would wait for ever. A broken link stays, to be named as missing.
-                elif not format or (not target.is_file() and path.exists()):
+                # Reading a named pipe would wait for ever.
+                elif not format or kind != stat.S_IFREG:
                     passed_over[VIDEO if container_of_suffix(path.suffix) else OTHER] += 1
                 elif self.admits(path):
                     photos[path] = format
                 else:
                     passed_over[FILTERED] += 1
         return _without_paired_raws(photos, passed_over), subfolders
+
+
+def _kind(entry: os.DirEntry[str]) -> int:
+    try:
+        return stat.S_IFREG if entry.is_file() else stat.S_IFMT(entry.stat().st_mode)
+    except OSError:  # a link that is broken or forbidden: if it has a photo's name, the plan reports it
+        return stat.S_IFREG
 
 
 def _without_paired_raws(photos: dict[Path, formats.Format], passed_over: Counter[str]) -> list[Path]:

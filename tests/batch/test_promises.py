@@ -140,6 +140,7 @@ def test_a_full_disk_harms_no_original(brighten, photos, contents, fault):
 
 def test_folders_without_permission(command, photos, contents, tmp_path):
     photos("shoot/a.jpg", "shoot/private/b.jpg")
+    (tmp_path / "shoot/notes").symlink_to("private/notes")
     (tmp_path / "locked").mkdir(0o555)
     (tmp_path / "shoot/private").chmod(0)
     user = under("setpriv", "--bounding-set=-all", "--inh-caps=-all") if os.geteuid() == 0 else []
