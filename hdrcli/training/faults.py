@@ -28,7 +28,7 @@ def dark(photos: Tensor, dice: Dice) -> Tensor:
 def over(photos: Tensor, dice: Dice) -> Tensor:
     camera = Camera.any(dice)
     light = _with_highlights(camera.light(photos), photos, dice)
-    return camera.picture(light * camera.exposure(light, dice.uniform(0.6, 0.86)))
+    return camera.picture(light * camera.exposure(light, dice.uniform(0.58, 0.84)))
 
 
 def flat(photos: Tensor, dice: Dice) -> Tensor:

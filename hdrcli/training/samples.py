@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from hdrcli.network.layers import Architecture
 from hdrcli.training.camera import Dice, average, luma, quantile, sparse
-from hdrcli.training.faults import FAULTS, cast, region
+from hdrcli.training.faults import FAULTS, cast
 from hdrcli.training.keepers import KEEPERS
 from hdrcli.training.recipe import Recipe
 from hdrcli.training.teachers import TEACHERS, levelled
@@ -76,10 +76,11 @@ class Simulated:
         self.squares, self.recipe, self.sizes, self.device = squares, recipe, sizes, device
         photos = sparse(torch.from_numpy(squares), 24).float()
         mean = average(luma(photos))
-        # A moody photo is right as it is, but a wrong answer to a fault. A dull one is not right as it is.
+        # A moody or high-key photo is a wrong answer to a fault, and the most telling one to leave alone.
         self.as_target = _odds((mean > 0.24) & (mean < 0.68))
+        telling = 1 + ((mean < 0.3) | (mean > 0.65))
         darkest, brightest = quantile(photos.amin(1), 0.005), quantile(photos.amax(1), 0.995)
-        self.as_keeper = _odds((darkest < 0.2) & (brightest > 0.75))
+        self.as_keeper = _odds(telling * ((darkest < 0.2) & (brightest > 0.75)))
 
     def __len__(self) -> int:
         return len(self.squares)
@@ -104,14 +105,15 @@ class Simulated:
             len(self.squares), count, p=self.as_keeper if name == "clean" else self.as_target
         )
         photos = _varied(_views(self.squares, chosen, self.sizes.view, 0.55, random).to(self.device), dice)
-        if name in FAULTS:
-            photos = _as_shot(photos, dice)
+        if name in ("under", "dark", "backlit"):
+            # Published photos often have matte blacks. A camera's dark frames do not, unless they are flat.
+            photos = levelled(photos, dice.uniform(0.3, 0.9))
         inputs = ((FAULTS | KEEPERS)[name](photos, dice).clamp(0, 1) * 255).round() / 255
         return inputs, self.recipe.mix[name].finish(sparse(inputs if name in KEEPERS else photos, points))
 
 
-def _odds(suited: Tensor) -> np.ndarray:
-    weights = np.where(suited.flatten().numpy(), 1, UNSUITED_WEIGHT)
+def _odds(suitability: Tensor) -> np.ndarray:
+    weights = suitability.flatten().double().numpy() + UNSUITED_WEIGHT
     return weights / weights.sum()
 
 
@@ -134,10 +136,3 @@ def _varied(photos: Tensor, dice: Dice) -> Tensor:
     photos = torch.lerp(luma(photos), photos, dice.uniform(0.85, 1.2))
     bend = dice.normal(0.12) + cast(dice, 0.04).log()
     return torch.addcmul(photos, photos * bend, 1 - photos).clamp(0, 1)
-
-
-def _as_shot(photos: Tensor, dice: Dice) -> Tensor:
-    """Undo what published photos often have and a camera's do not: matte blacks, and a tamed sky."""
-    photos = levelled(photos, dice.uniform(0.3, 0.9))
-    glare = dice.chance(0.3) * dice.uniform(0.1, 0.6) * region(luma(photos), dice, (0.65, 0.92))
-    return (photos * (1 + glare)).clamp(max=1)
