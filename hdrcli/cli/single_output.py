@@ -30,8 +30,7 @@ def output_options(metavar: str, help: str) -> options.Decorator:
 
 
 def check_model_name(output: Path) -> None:
-    suffix = output.suffix.lower()
-    if formats.format_of_suffix(suffix) or suffix in (".cube", ".onnx") or str(output) == "-":
+    if output.suffix.lower() != ".safetensors":
         raise UsageError(f"{output}: the result is a model file; give -o a name that ends in .safetensors")
 
 

@@ -1,5 +1,6 @@
 """Reading the variables of an original HDRnet: a TensorFlow checkpoint, or an .npz with the same names."""
 
+import contextlib
 import math
 import os
 import re
@@ -74,12 +75,13 @@ def _read_tensorflow(index: Path) -> Tensors:
         raise ModelError(
             f"{index}: reading a checkpoint needs TensorFlow; install it with: pip install tensorflow-cpu"
         ) from error
-    reader = tf.compat.v1.train.NewCheckpointReader(os.fsencode(index.with_suffix("")))
-    shapes = {
-        name: shape for name, shape in reader.get_variable_to_shape_map().items() if name.startswith(SCOPE)
-    }
-    _check_size(index, 4 * sum(map(math.prod, shapes.values())))
-    return {name: reader.get_tensor(name) for name in shapes}
+    # TensorFlow takes a path for a pattern, and would not find a folder called "run [2]".
+    with contextlib.chdir(index.parent):
+        reader = tf.compat.v1.train.NewCheckpointReader(os.fsencode(f"./{index.stem}"))
+        shapes = reader.get_variable_to_shape_map()
+        names = [name for name in shapes if name.startswith(SCOPE)]
+        _check_size(index, 4 * sum(math.prod(shapes[name]) for name in names))
+        return {name: reader.get_tensor(name) for name in names}
 
 
 def _check_size(path: Path, size: int) -> None:

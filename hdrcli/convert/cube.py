@@ -11,6 +11,7 @@ from hdrcli.arrays import from_unit, lattice, to_unit
 from hdrcli.edit import Edit
 from hdrcli.files.photo import Photo
 from hdrcli.files.read import plain_srgb
+from hdrcli.training.look import solve_look
 from hdrcli.training.metrics import psnr
 
 SAMPLE_SIDE = 509  # a prime, so as not to keep step with a pattern
@@ -28,12 +29,17 @@ def lut_for_photo(photo: Photo, settings: pipeline.Settings, size: int) -> Lut:
     edit = pipeline.predict(pixels, settings, photo.space)
     sample = lattice(pixels, *(min(side, SAMPLE_SIDE) for side in pixels.shape[:2]))
     rgb = from_unit(to_unit(plain_srgb(sample, photo)), np.uint8)
-    table = tabulate(_flattened(edit, rgb), settings, size)
-
     wanted = pipeline.process(rgb, settings, edit=edit)
-    found = np.asarray(Image.fromarray(rgb).filter(ImageFilter.Color3DLUT(size, table)))
-    missed, change = (abs(each.astype(float) - wanted).mean() for each in (found, rgb))
-    return Lut(table, psnr(found, wanted), min(1, missed / change) if change else 0)
+
+    def scored(even: Edit) -> Lut:
+        table = tabulate(even, settings, size)
+        found = np.asarray(Image.fromarray(rgb).filter(ImageFilter.Color3DLUT(size, table)))
+        missed, change = (abs(each.astype(float) - wanted).mean() for each in (found, rgb))
+        return Lut(table, psnr(found, wanted), min(1, missed / change) if change else 0)
+
+    # Averaging the grid is exact for an even edit, but would turn local contrast into a harsh curve.
+    fitted = solve_look(*(to_unit(each[::4, ::4]).reshape(-1, 3) for each in (rgb, wanted)))
+    return max(scored(_averaged(edit, rgb)), scored(fitted), key=lambda lut: lut.psnr)
 
 
 def tabulate(edit: Edit, settings: pipeline.Settings, size: int) -> np.ndarray:
@@ -50,7 +56,7 @@ def encode_cube(table: np.ndarray, title: str) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def _flattened(edit: Edit, rgb: np.ndarray) -> Edit:
+def _averaged(edit: Edit, rgb: np.ndarray) -> Edit:
     """Each layer of the grid as the mean of its cells, weighted by the pixels of `rgb` that read them."""
     grid = np.array(edit.grid.tolist(), np.float32)
     places = np.indices(rgb.shape[:2]) + 0.5

@@ -7,7 +7,7 @@ import numpy as np
 from hdrcli import pipeline
 from hdrcli.arrays import lattice, to_unit
 from hdrcli.edit import Edit
-from hdrcli.files.colour import _linear as to_linear
+from hdrcli.files.colour import to_linear
 from hdrcli.yiq import LUMA
 
 TILES = 5  # a side

@@ -18,10 +18,11 @@ GUIDES = (Guide.luma(), replace(Guide.luma(), mix=np.full(3, 1 / 3, np.float32))
 
 # Weights and penalties, against a total of 1 for the photo's pixels.
 GUESS_WEIGHT = 0.5
+CLIPPED_WEIGHT = 0.002
 CURVE_BEND = 1e-3
 CROSSTALK_BEND = 1e-1  # for the effect of one channel on another
 GREY_DRIFT = 1e-4  # beyond the photo's tones, contrast and tint stop changing
-CURVE_SIZE = 1e-6
+CURVE_SLOPE = 3e-6  # what the photo cannot tell, as a grey one cannot of colour, stays unchanged
 GRID_BEND = 1e-4
 # A pixel that is off by more than this, such as one under a watermark, counts for less.
 OUTLIER = 0.06
@@ -34,7 +35,7 @@ def solve_look(before: np.ndarray, after: np.ndarray) -> Edit:
     weights = np.bincount(bins)[bins] ** -0.35
     weights /= weights.sum()
 
-    curves, _ = _fit(_curve_features(before), before, after, weights, _curve_penalties())
+    curves, _ = _fit(_curve_features(before), before, after, weights, _curve_penalties(np.median(before)))
     random = np.random.default_rng(0)
     others = (random.random((4000, 1)) + random.normal(0, 0.1, (4000, 3))).clip(0, 1)
     guesses = (others + _curve_features(others) @ curves).clip(0, 1)
@@ -69,18 +70,20 @@ def _fit(
     penalties: list[np.ndarray],
 ) -> tuple[np.ndarray, float]:
     """Least squares for `after − before`, with a penalty a channel: the coefficients and their error."""
-    trust = np.ones_like(after)
+    # Where the edited photo is clipped, any value beyond the bound is right.
+    white, black = after > 0.995, after < 0.005
+    goal, trust = after, np.where(white | black, CLIPPED_WEIGHT, 1)
     for _ in range(3):
         solution = np.empty((features.shape[1], 3))
         for channel, penalty in enumerate(penalties):
             weighted = features.T * (weights * trust[:, channel])
             normal = weighted @ features + penalty + 1e-9 * np.eye(len(penalty))
-            solution[:, channel] = np.linalg.solve(normal, weighted @ (after - before)[:, channel])
+            solution[:, channel] = np.linalg.solve(normal, weighted @ (goal - before)[:, channel])
         result = before + features @ solution
         distance = np.linalg.norm(result.clip(0, 1) - after, axis=1)
-        # Where the edited photo is clipped, any value beyond the bound is right.
-        beyond = (after > 0.995) & (result > 1) | (after < 0.005) & (result < 0)
-        trust = np.where(beyond, 0.02, 1) / np.maximum(1, distance / OUTLIER)[:, None]
+        beyond = white & (result > 1) | black & (result < 0)
+        goal = np.where(beyond, result, after)
+        trust = np.where(beyond, CLIPPED_WEIGHT, 1) / np.maximum(1, distance / OUTLIER)[:, None]
     return solution, float(weights @ distance**2)
 
 
@@ -89,9 +92,10 @@ def _curve_features(colours: np.ndarray) -> np.ndarray:
     return _tents(np.c_[colours, colours @ LUMA] * (KNOTS - 1), KNOTS).reshape(len(colours), -1)
 
 
-def _curve_penalties() -> list[np.ndarray]:
+def _curve_penalties(usual_tone: float) -> list[np.ndarray]:
     shared = GREY_DRIFT * np.kron(np.ones((4, 4)), _roughness(KNOTS, 1))
-    shared += CURVE_SIZE * np.kron(np.eye(4), np.eye(KNOTS) - 1 / KNOTS)
+    slope = (KNOTS - 1) * np.diff(np.eye(KNOTS), axis=0)[min(int(usual_tone * (KNOTS - 1)), KNOTS - 2)]
+    shared += CURVE_SLOPE * np.kron(np.eye(4), np.outer(slope, slope))
     bends = np.where(np.c_[np.eye(3), np.ones(3)], CURVE_BEND, CROSSTALK_BEND)
     return [shared + np.kron(np.diag(bend), _roughness(KNOTS, 2)) for bend in bends]
 

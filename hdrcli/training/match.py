@@ -1,6 +1,7 @@
 """From a photo and its edited copy to a look, with how well it fits and what it could not take up."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from hdrcli.arrays import has_alpha, lattice, to_unit
 from hdrcli.edit import Edit
 from hdrcli.errors import ImageError
+from hdrcli.files.colour import srgb_profile, transform
 from hdrcli.files.photo import Photo
-from hdrcli.files.read import plain_srgb
+from hdrcli.files.pixels import as_rgb, is_grey, on_white
 from hdrcli.geometry import Geometry
 from hdrcli.resample import resize_pixels
 from hdrcli.training.alignment import are_aligned
@@ -25,6 +27,7 @@ REGIONS = 8  # a side
 POOR_PSNR = 28
 LOCAL_LEVELS = 2  # of 255
 USUAL_SHARPNESS = (0.8, 1.2)
+MISFIT = "cropped, turned or another picture; export the edit with the whole frame"
 
 
 class Match(NamedTuple):
@@ -36,22 +39,32 @@ class Match(NamedTuple):
 
 def match(before: Photo, after: Photo) -> Match:
     """Raises `ImageError`, with no file's name, if `after` is not a whole copy of `before`."""
-    photos = before, after
-    height, width = _common_size(*(photo.frames[0].shape[:2] for photo in photos))
-    pair = [_resized(plain_srgb(photo.frames[0], photo), height, width) for photo in photos]
-    if not are_aligned(*(to_unit(Geometry(max_size=ALIGNMENT_SIDE).shrink(rgb)) @ LUMA for rgb in pair)):
-        raise ImageError("it is cropped, turned or another picture; export the edit with the whole frame")
+    size = _common_size(before.frames[0].shape[:2], after.frames[0].shape[:2])
+    pair = [_resized(photo.frames[0], *size) for photo in (before, after)]
+    # The look will meet pixels like those of `before`, which are not converted if they are near sRGB.
+    profile = b"" if before.space or is_grey(pair[0]) else before.metadata.profile
 
-    shape = min(height, SAMPLE_SIDE), min(width, SAMPLE_SIDE)
-    opaque = _opaque(before, shape) & _opaque(after, shape)
+    def colours(reduce: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
+        return [
+            _converted(reduce(pixels), photo.metadata.profile, profile)
+            for pixels, photo in zip(pair, (before, after), strict=True)
+        ]
+
+    if not are_aligned(*(rgb @ LUMA for rgb in colours(Geometry(max_size=ALIGNMENT_SIDE).shrink))):
+        raise ImageError(f"it is {MISFIT}")
+    opaque = _opaque(_sample(pair[0])) & _opaque(_sample(pair[1]))
     if not opaque.any():
         raise ImageError("the two have no opaque pixels in common")
-    old, new = (to_unit(lattice(rgb, *shape))[opaque] for rgb in pair)
+
+    old, new = (rgb[opaque] for rgb in colours(_sample))
     edit = solve_look(old, new)
     result = apply_look(edit, old)
     score = psnr(result[None], new[None])
 
-    excess = _excess(score, _local_levels(old, new - result, opaque), _sharpness(edit, pair))
+    # Resampling and compression differ most in the finest detail, so that is left out.
+    halved = Geometry(max_size=min(DETAIL_SIDE, (max(size) + 1) // 2))
+    sharpness = _sharpness(edit, *colours(halved.shrink))
+    excess = _excess(score, _local_levels(old, new - result, opaque), sharpness)
     return Match(edit, score, psnr(old[None], new[None]), excess)
 
 
@@ -69,20 +82,31 @@ def _common_size(before: tuple[int, ...], after: tuple[int, ...]) -> tuple[int, 
     (height, width), (full_height, full_width) = sorted([before, after], key=math.prod)
     # Whatever resized it may have rounded each side by a pixel.
     if abs(height * full_width - width * full_height) > max(full_height, full_width) * 1.5:
-        raise ImageError(
-            f"it has another shape ({after[1]}×{after[0]}, not {before[1]}×{before[0]}), so it is cropped, "
-            "turned or another picture; export the edit with the whole frame"
-        )
+        shapes = f"{after[1]}×{after[0]}, not {before[1]}×{before[0]}"
+        raise ImageError(f"it has another shape ({shapes}), so it is {MISFIT}")
     return height, width
 
 
-def _resized(rgb: np.ndarray, height: int, width: int) -> np.ndarray:
-    return rgb if rgb.shape[:2] == (height, width) else resize_pixels(rgb, height, width)
+def _resized(pixels: np.ndarray, height: int, width: int) -> np.ndarray:
+    return pixels if pixels.shape[:2] == (height, width) else resize_pixels(pixels, height, width)
 
 
-def _opaque(photo: Photo, shape: tuple[int, int]) -> np.ndarray:
-    sample = to_unit(lattice(photo.frames[0], *shape))
-    return sample[..., -1] == 1 if has_alpha(sample) else np.ones(shape, bool)
+def _sample(pixels: np.ndarray) -> np.ndarray:
+    return lattice(pixels, *(min(side, SAMPLE_SIDE) for side in pixels.shape[:2]))
+
+
+def _opaque(pixels: np.ndarray) -> np.ndarray:
+    return to_unit(pixels[..., -1]) == 1 if has_alpha(pixels) else np.ones(pixels.shape[:2], bool)
+
+
+def _converted(pixels: np.ndarray, profile: bytes, target: bytes) -> np.ndarray:
+    """As RGB floats in the terms of the profile `target`. No profile means sRGB."""
+    floats = to_unit(on_white(pixels) if has_alpha(pixels) else pixels)
+    if profile != target:
+        floats = transform(
+            floats if profile else as_rgb(floats), profile or srgb_profile(), target or srgb_profile()
+        )
+    return as_rgb(floats).clip(0, 1)
 
 
 def _local_levels(colours: np.ndarray, errors: np.ndarray, places: np.ndarray) -> float:
@@ -100,12 +124,10 @@ def _group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return sums[groups] / np.bincount(groups)[groups, None]
 
 
-def _sharpness(edit: Edit, pair: list[np.ndarray]) -> float:
+def _sharpness(edit: Edit, old: np.ndarray, new: np.ndarray) -> float:
     """How the edited copy's fine edges compare with those that the look gives, relative to broad ones."""
-    # Resampling and compression differ most in the finest detail, so that is left out.
-    geometry = Geometry(max_size=min(DETAIL_SIDE, (max(pair[0].shape[:2]) + 1) // 2))
-    old, new = (to_unit(small[:: len(small) // 128 + 1]) for small in map(geometry.shrink, pair))
-    expected, found = apply_look(edit, old) @ LUMA, new @ LUMA
+    rows = slice(None, None, len(old) // 128 + 1)
+    expected, found = apply_look(edit, old[rows]) @ LUMA, new[rows] @ LUMA
 
     def gain(span: int) -> float:
         ours, theirs = (plane[:, span:] - plane[:, :-span] for plane in (expected, found))
