@@ -29,8 +29,8 @@ def refuse_video(source: Path | bytes) -> None:
             return
         with source.open("rb") as file:
             source = file.read(256)
-    # HEIC and AVIF start as MP4 does.
-    if (source.startswith(MATROSKA_SIGNATURE) or source[4:8] == b"ftyp") and not identify(source):
-        raise ImageError(
-            "it is a video, whose result must be a file: give -o a .mp4, .mov, .mkv or .webm name"
-        )
+    if source.startswith(MATROSKA_SIGNATURE) or source[4:8] == b"ftyp":
+        try:
+            identify(source)  # HEIC and AVIF start as MP4 does
+        except ImageError:
+            raise ImageError("it is a video; give -o a file named .mp4, .mov, .mkv or .webm") from None

@@ -1,11 +1,12 @@
 """Which encoder, pixel format and quality a result gets: the input's own kind, wherever that can be."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import av
 import numpy as np
 from av.codec.codec import UnknownCodecError, find_best_pix_fmt_of_list
+from av.container import OutputContainer
 
 from hdrcli.errors import ImageError
 from hdrcli.files.write import WriteOptions
@@ -32,6 +33,9 @@ _ENCODERS = {
 }
 _PRORES_PROFILES = {"Proxy": "proxy", "LT": "lt", "Standard": "standard", "HQ": "hq", "XQ": "4444xq"}
 
+# FFmpeg lists these for the container, but then refuses them, or writes what few players take.
+_UNFIT = {"mp4": ("ffv1", "vorbis"), "mov": ("vp8", "vp9", "av1", "opus", "vorbis", "flac", "truehd")}
+
 
 class Encoding(NamedTuple):
     encoder: str
@@ -53,18 +57,25 @@ def splits_colour(format: av.VideoFormat, width: int, height: int) -> bool:
     return bool((width % 2 and format.chroma_width(2) == 1) or (height % 2 and format.chroma_height(2) == 1))
 
 
+def can_hold(output: OutputContainer, codec: av.Codec) -> bool:
+    """Whether `output` can hold a track that this encoder makes, or this decoder reads."""
+    return codec.name in output.supported_codecs and codec.canonical_name not in _UNFIT.get(
+        output.format.name, ()
+    )
+
+
 def choose_encoding(
     video: av.VideoStream,
     format: av.VideoFormat,
     size: tuple[int, int],
-    allowed: Collection[str],
+    output: OutputContainer,
     write: WriteOptions,
 ) -> Encoding:
-    """`format` is that of the decoded frames, `size` the result's, and `allowed` the container's encoders."""
+    """`format` is that of the decoded frames, and `size` the result's."""
     own = video.codec_context.codec.canonical_name
     bits = {None: bits_of(format), 8: 8, 16: max(10, bits_of(format))}[write.depth]
     for encoder in (*_own_encoder(video, format), *_ENCODERS.values()):
-        if encoder.name in allowed and (best := _best_format(encoder, format, bits, size)):
+        if best := _best_format(encoder, output, format, bits, size):
             break
     else:
         raise ImageError("no encoder in this build of PyAV can write it; install PyAV's own wheel")
@@ -99,16 +110,18 @@ def _own_encoder(video: av.VideoStream, format: av.VideoFormat) -> Iterator[_Enc
 
 
 def _best_format(
-    encoder: _Encoder, source: av.VideoFormat, bits: int, size: tuple[int, int]
+    encoder: _Encoder, output: OutputContainer, source: av.VideoFormat, bits: int, size: tuple[int, int]
 ) -> av.VideoFormat | None:
     try:
-        formats = av.Codec(encoder.name, "w").video_formats or [source]
-    except UnknownCodecError:
+        codec = av.Codec(encoder.name, "w")
+    except UnknownCodecError:  # a lossless codec that FFmpeg only reads
+        return None
+    if not can_hold(output, codec):
         return None
     fitting = [
         format
-        for format in formats
-        if (bits_of(format) > 8) == (bits > 8)
+        for format in codec.video_formats or [source]
+        if (bits_of(format) >= 10 if bits > 8 else bits_of(format) <= 8)
         and not (encoder.even_sides and splits_colour(format, *size))
         # The lossy codecs keep transparency on the side, where few players look for it.
         and not (encoder.crf and has_alpha(format))

@@ -47,7 +47,7 @@ class Pictures:
         if editor.reshapes and not settings.geometry.crop and splits_colour(first.format, width, height):
             # Nobody asked for this very size, and a pixel less plays everywhere.
             width, height = width - width % 2 or 1, height - height % 2 or 1
-        encoding = choose_encoding(old, first.format, (width, height), output.supported_codecs, write)
+        encoding = choose_encoding(old, first.format, (width, height), output, write)
         self.warnings = encoding.warnings + [
             f"its {what} was left out" for kind, what in _NOT_CARRIED.items() if kind in first.side_data
         ]

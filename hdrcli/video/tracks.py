@@ -10,10 +10,13 @@ from av.stream import Disposition, Stream
 from hdrcli.files.formats import Format
 from hdrcli.files.write import WriteOptions
 from hdrcli.video import containers
+from hdrcli.video.encoding import can_hold
 from hdrcli.video.source import Source
 
 # For sound that the container cannot hold as it is.
 AUDIO_BITS_PER_CHANNEL = 96_000
+# The hidden sound before the start that a decoder needs.
+LEAD_IN_SECONDS = 0.05
 
 # These describe the old file's structure or encoding, and the muxer writes its own.
 _TECHNICAL = re.compile(
@@ -81,7 +84,7 @@ class Tracks:
 
     def pass_on(self, packet: av.Packet) -> None:
         index = packet.stream.index
-        if index in self._copied:
+        if index in self._copied and not self._would_be_revealed(packet):
             if packet.pts is not None and packet.duration:
                 packet.duration = self._source.duration_within_track(
                     packet.stream, packet.pts, packet.duration
@@ -103,6 +106,11 @@ class Tracks:
         lost = [key for key, value in self._tags.items() if key.lower() not in found and value != "und"]
         return [f"{self._container.label} cannot hold its tags {', '.join(lost)}"] if lost else []
 
+    def _would_be_revealed(self, packet: av.Packet) -> bool:
+        """MKV and WebM have no edit list, to hide the sound that was trimmed off."""
+        is_trimmed = packet.is_discard and not -LEAD_IN_SECONDS < (packet.pts or 0) * packet.time_base <= 0
+        return is_trimmed and self._container not in containers.QUICKTIME_FAMILY
+
     def _is_rebuilt_by_muxer(self, old: Stream) -> bool:
         """MP4 and MOV hold a timecode and the chapters' names as tracks."""
         names_chapters = getattr(old, "name", None) == "bin_data" and self._source.container.chapters()
@@ -113,7 +121,7 @@ class Tracks:
             return self._container == containers.MKV
         if old.type == "video":
             return Disposition.attached_pic in old.disposition and self._container == containers.MP4
-        return bool(old.codec_context) and old.codec_context.name in self._output.supported_codecs
+        return bool(old.codec_context) and can_hold(self._output, old.codec_context.codec)
 
     def _converter(self, old: av.AudioStream) -> av.AudioStream:
         encoder, rate = ("libopus", 48_000) if self._container == containers.WEBM else ("aac", old.rate)
