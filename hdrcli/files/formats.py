@@ -24,22 +24,14 @@ class Format(NamedTuple):
 
 
 _RAW_SUFFIXES = (
-    *(".dng", ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".erf", ".fff", ".iiq", ".kdc", ".mef", ".mos"),
-    *(".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw"),
-)
-
+    ".dng", ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".erf", ".fff", ".iiq", ".kdc", ".mef", ".mos",
+    ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw",
+)  # fmt: skip
+_JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo")
 _BASIC = ("icc", "exif", "xmp")
 _ALL = (*_BASIC, "photoshop", "dpi", "comments")
 
-JPEG = Format(
-    "jpeg",
-    "JPEG",
-    (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
-    65_500,
-    8,
-    (*_ALL, "extended_xmp"),
-    alpha=False,
-)
+JPEG = Format("jpeg", "JPEG", _JPEG_SUFFIXES, 65_500, 8, (*_ALL, "extended_xmp"), alpha=False)
 PNG = Format("png", "PNG", (".png", ".apng"), 1_000_000, 16, _ALL, animation=True)
 TIFF = Format("tiff", "TIFF", (".tif", ".tiff"), _ANY, 16, (*_BASIC, "photoshop", "dpi"), pages=True)
 WEBP = Format("webp", "WebP", (".webp",), 16_383, 8, _BASIC, grey=False, animation=True)
@@ -55,13 +47,8 @@ FORMATS = (JPEG, PNG, TIFF, WEBP, AVIF, JXL, HEIC, BMP, GIF, PNM, RAW)
 _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes}
 
 # What `--format` takes. Each name, after a dot, is also a suffix of its format.
-OUTPUT_NAMES = {
-    name: _BY_SUFFIX[f".{name}"]
-    for name in (
-        *("jpg", "jpeg", "png", "tif", "tiff", "webp", "avif", "jxl"),
-        *("heic", "heif", "bmp", "gif", "pnm", "ppm", "pgm"),
-    )
-}
+_NAMES = "jpg jpeg png tif tiff webp avif jxl heic heif bmp gif pnm ppm pgm"
+OUTPUT_NAMES = {name: _BY_SUFFIX[f".{name}"] for name in _NAMES.split()}
 
 
 def format_of_suffix(suffix: str) -> Format | None:

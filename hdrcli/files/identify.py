@@ -8,13 +8,14 @@ from hdrcli.files import formats
 from hdrcli.files.codecs import high_dynamic_range
 from hdrcli.files.formats import Format
 from hdrcli.files.metadata.ifd import Tiff
+from hdrcli.files.metadata.tags import Tag
 
 _T = TypeVar("_T")
 
 _SIGNATURES = {
     rb"\xff\xd8\xff": formats.JPEG,
     rb"\x89PNG\r\n\x1a\n": formats.PNG,
-    rb"II\*\0....CR|(?:II\*\0|MM\0\*)....(?:IIII|MMMM)|IIR[OS]|MMOR": formats.RAW,
+    rb"II\*\0\x10\0\0\0CR\x02\0|II\*\0....IIII.waR|MM\0\*....MMMMRaw|IIR[OS]|MMOR": formats.RAW,
     rb"IIU\0|FUJIFILM|\0MRM|II\x1a\0\0\0HEAPCCDR|....ftypcrx ": formats.RAW,
     rb"II[*+]\0|MM\0[*+]": formats.TIFF,
     rb"RIFF....WEBP": formats.WEBP,
@@ -38,9 +39,6 @@ _UNSUPPORTED = {
     rb"P7\n": "PAM",
     rb"(?:<\?xml[^>]*>\s*)?<svg": "SVG",
 }
-
-
-_COMPRESSION, _PHOTOMETRIC, _MAKE, _SUB_IFDS, _DNG_VERSION = 259, 262, 271, 330, 50706
 _SENSOR_PHOTOMETRICS = (32803, 34892)
 _MAKER_COMPRESSIONS = (32767, 32769, 32770, 32772, 34713, 65000, 65535)
 
@@ -74,10 +72,9 @@ def _holds_sensor_data(data: bytes, named_raw: bool) -> bool:
         return False
     tiff = Tiff(data)
     main = tiff.read(tiff.first)
-    directories = [main, *map(tiff.read, (tiff.next(tiff.first), *tiff.numbers(main.get(_SUB_IFDS))[:16]))]
+    directories = [main, tiff.read(tiff.next(tiff.first)), *tiff.children(main)]
     return (
-        _DNG_VERSION in main
-        or (named_raw and _MAKE in main)
-        or any(tiff.number(directory, _PHOTOMETRIC) in _SENSOR_PHOTOMETRICS for directory in directories)
-        or any(tiff.number(directory, _COMPRESSION) in _MAKER_COMPRESSIONS for directory in directories)
+        (named_raw and Tag.MAKE in main)
+        or any(tiff.number(directory, Tag.PHOTOMETRIC) in _SENSOR_PHOTOMETRICS for directory in directories)
+        or any(tiff.number(directory, Tag.COMPRESSION) in _MAKER_COMPRESSIONS for directory in directories)
     )

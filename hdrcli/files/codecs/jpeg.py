@@ -1,4 +1,4 @@
-"""JPEG, through imagecodecs, which is the faster; Pillow does what that cannot."""
+"""JPEG, through imagecodecs, which is the faster. Pillow writes progressive files and unusual tables."""
 
 import functools
 import struct
@@ -29,25 +29,23 @@ def decode(data: bytes, admit: Admit) -> Photo:
     segments, scan = jpeg_segments.header(data)
     marker, frame = next((segment for segment in segments if segment[0] in _FRAME_MARKERS), (0, b""))
     bits, height, width, channels = struct.unpack_from(">BHHB", frame)
+    if channels not in (1, 3, 4):
+        raise ImageError(f"a JPEG of {channels} channels is not supported")
     admit(width * height)
     end = jpeg_segments.end_of_picture(data, scan)
     trailer = data[end + 2 :]
     metadata = jpeg_segments.read_metadata(segments, trailer)
     warnings = left_out(*jpeg_segments.extras(segments, metadata, trailer))
-    coding = _coding(segments, marker, frame)
 
-    if channels == 4:
-        from hdrcli.files.codecs import pillow
-
-        inks = np.asarray(pillow.opened(data, "JPEG"))  # Pillow knows Adobe's inverted inks
-        return srgb.from_cmyk(Photo([inks], JPEG, metadata, replace(coding, hints={}), warnings=warnings))
     pixels = np.atleast_3d(imagecodecs.jpeg8_decode(data))
     if _ran_dry(data, end, pixels, bits):
         raise truncated(JPEG)
-    if pixels.shape[2] not in (1, 3):
-        raise ImageError(f"a JPEG of {channels} channels is not supported")
     pixels = rescaled(pixels, 2**bits - 1, 255 if bits <= 8 else 65_535)
-    return Photo([pixels], JPEG, metadata, replace(coding, bits=max(bits, 8)), warnings=warnings)
+    photo = Photo([pixels], JPEG, metadata, _coding(segments, marker, frame), warnings=warnings)
+    if channels == 4:
+        np.invert(pixels, out=pixels)  # Adobe stores inks inverted, and every reader follows
+        return srgb.from_cmyk(photo)
+    return photo
 
 
 def _ran_dry(data: bytes, end: int, pixels: np.ndarray, bits: int) -> bool:
@@ -67,7 +65,7 @@ def _coding(segments: list[Segment], marker: int, frame: bytes) -> Coding:
     (across, down), (chroma_across, chroma_down) = factors[0], factors[min(1, len(factors) - 1)]
     subsampling = (across // max(chroma_across, 1), down // max(chroma_down, 1))
     defined = _quantisation_tables(segments)
-    tables = [defined[number] for number in dict.fromkeys(frame[8::3]) if number in defined]
+    tables = [defined[number] for number in dict.fromkeys(frame[8::3][:3]) if number in defined]
     usual_codes = next(
         payload for kind, payload in _standard_tables() if kind == DHT and payload[0] == _LUMA_AC
     )
@@ -77,7 +75,7 @@ def _coding(segments: list[Segment], marker: int, frame: bytes) -> Coding:
         "progressive": marker in _PROGRESSIVE,
         "tables": {quality: tables} if distance > _UNLIKE_STANDARD else {},  # not for another `--quality`
     }
-    return Coding(quality, 8, subsampling if subsampling in _SUBSAMPLINGS else (2, 2), hints)
+    return Coding(quality, max(frame[0], 8), subsampling if subsampling in _SUBSAMPLINGS else (2, 2), hints)
 
 
 def _quantisation_tables(segments: list[Segment]) -> dict[int, np.ndarray]:

@@ -18,6 +18,8 @@ _EOI, _APP0, _APP1, _APP2, _APP11, _APP13, _APP14, _COMMENT = 0xD9, 0xE0, 0xE1, 
 _ROOM = 65_533
 _EXIF, _ICC, _PHOTOSHOP = b"Exif\0\0", b"ICC_PROFILE\0", b"Photoshop 3.0\0"
 _XMP, _EXTENDED_XMP = b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
+# The segments that `Metadata` has fields for. Some writers spoil the last byte of EXIF's label.
+_LABELS = {_APP1: (_EXIF[:5], _XMP, _EXTENDED_XMP), _APP2: (_ICC,), _APP13: (_PHOTOSHOP,), _COMMENT: (b"",)}
 _MPF, _ISO_GAIN_MAP = b"MPF\0", b"urn:iso:std:iso:ts:21496"
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")  # neither a stuffed byte, a restart nor padding
 _JPEG_START = re.compile(rb"\xff" + exif.EMBEDDED_JPEG.pattern)
@@ -58,16 +60,11 @@ def read_metadata(segments: list[Segment], trailer: bytes = b"") -> Metadata:
     parts: dict[bytes, list[bytes]] = defaultdict(list)
     others = []
     for marker, payload in segments:
-        for wanted, label in (
-            *((_APP1, _EXIF[:5]), (_APP1, _XMP), (_APP1, _EXTENDED_XMP)),
-            *((_APP2, _ICC), (_APP13, _PHOTOSHOP), (_COMMENT, b"")),
-        ):
-            if marker == wanted and payload.startswith(label):
-                parts[label].append(payload[len(label) :])
-                break
-        else:
-            if is_metadata(marker):
-                others.append((marker, payload))
+        label = next((label for label in _LABELS.get(marker, ()) if payload.startswith(label)), None)
+        if label is not None:
+            parts[label].append(payload[len(label) :])
+        elif is_metadata(marker):
+            others.append((marker, payload))
 
     # EXIF may go on in further segments; one with a header of its own is a stale second copy.
     first, *more = [part[1:] for part in parts[_EXIF[:5]]] or [b""]

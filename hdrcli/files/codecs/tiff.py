@@ -1,4 +1,4 @@
-"""TIFF, through imageio's tifffile plugin. The plugin is named: left to guess, imageio may take Pillow."""
+"""TIFF, through imageio's tifffile plugin."""
 
 import io
 from dataclasses import replace
@@ -6,108 +6,124 @@ from typing import Any
 
 import imageio.v3 as iio
 import numpy as np
-from imageio.plugins.tifffile_v3 import TifffilePlugin
 
 from hdrcli.arrays import white_level
 from hdrcli.errors import ImageError
 from hdrcli.files import srgb
-from hdrcli.files.codecs import high_dynamic_range, left_out, silence, tiff_tags, truncated
+from hdrcli.files.codecs import high_dynamic_range, left_out, silence, tiff_tags
 from hdrcli.files.formats import TIFF
 from hdrcli.files.metadata import exif
 from hdrcli.files.metadata.ifd import Directory, Tiff
+from hdrcli.files.metadata.tags import Tag
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Photo, Warn
 from hdrcli.files.pixels import has_alpha, is_grey, rescaled, squeezed, unpremultiplied
 
 silence("tifffile")
 silence("imagecodecs")
 
-_BITS, _COMPRESSION, _PHOTOMETRIC, _SAMPLES, _PLANAR = 258, 259, 262, 277, 284
-_PALETTE, _EXTRA_SAMPLES, _SAMPLE_FORMAT, _DEPTH = 320, 338, 339, 32997
 _WHITE_IS_ZERO, _GREY, _RGB, _INDEXED, _CMYK, _YCBCR, _CIE_LAB, _ICC_LAB = 0, 1, 2, 3, 5, 6, 8, 9
 _CHANNELS = {_WHITE_IS_ZERO: 1, _GREY: 1, _INDEXED: 1, _RGB: 3, _YCBCR: 3, _CIE_LAB: 3, _ICC_LAB: 3, _CMYK: 4}
 _LOG_LUV = (32844, 32845)
 _NONE, _LZW, _OLD_JPEG, _JPEG, _DEFLATE, _PACKBITS, _ZSTD = 1, 5, 6, 7, 8, 32773, 50000
+_SLIDE_JPEG_2000 = (33003, 33004, 33005)  # its colour model is not the one that the tags name
 _UNSPECIFIED, _PREMULTIPLIED, _STRAIGHT = 0, 1, 2
 _PREVIEW_OR_MASK = 0b101
 _MAX_SAMPLES = 16
 
 
+def _opened(file: bytes | io.BytesIO, mode: str, **options: Any) -> Any:
+    """The plugin is named: left to guess, imageio may take Pillow, which cuts 16-bit colour to 8."""
+    return iio.imopen(file, mode, plugin="tifffile", **options)  # type: ignore[call-overload]
+
+
 def decode(data: bytes, admit: Admit) -> Photo:
     tiff = Tiff(data)
-    try:
-        directories = dict(enumerate(tiff_tags.pages(tiff)))
-    except EOFError:
-        raise truncated(TIFF) from None
+    directories = dict(enumerate(tiff_tags.directories(tiff, TIFF)))
     pages = {
         index: page
         for index, page in directories.items()
-        if not tiff.number(page, tiff_tags.SUBFILE_TYPE) & _PREVIEW_OR_MASK
+        if not tiff.number(page, Tag.SUBFILE_TYPE) & _PREVIEW_OR_MASK
     } or directories
-    admit(sum(tiff.number(page, exif.WIDTH) * tiff.number(page, exif.HEIGHT) for page in pages.values()))
-    with iio.imopen(data, "r", plugin=TifffilePlugin) as file:
+    admit(sum(tiff.number(page, Tag.WIDTH) * tiff.number(page, Tag.HEIGHT) for page in pages.values()))
+    with _opened(data, "r") as file:
         return Photo.of_pages([_page(tiff, page, file, index) for index, page in pages.items()])
 
 
-def _samples(tiff: Tiff, page: Directory, file: TifffilePlugin, index: int) -> np.ndarray:
+def _samples(tiff: Tiff, page: Directory, file: Any, index: int) -> np.ndarray:
     """`[H, W, samples]` as they are stored, except that YCbCr becomes RGB."""
-    photometric, compression = tiff.number(page, _PHOTOMETRIC), tiff.number(page, _COMPRESSION)
-    if tiff.number(page, _SAMPLE_FORMAT) == 3 or photometric in _LOG_LUV:
+    photometric, compression = tiff.number(page, Tag.PHOTOMETRIC), tiff.number(page, Tag.COMPRESSION)
+    if tiff.number(page, Tag.SAMPLE_FORMAT) == 3 or photometric in _LOG_LUV:
         raise high_dynamic_range("floating-point")
     if (
         photometric not in _CHANNELS
-        or tiff.number(page, _SAMPLE_FORMAT) not in (0, 1, 4)
-        or tiff.number(page, _SAMPLES) > _MAX_SAMPLES
-        or tiff.number(page, _DEPTH) > 1
+        or Tag.PHOTOMETRIC not in page
+        or compression in _SLIDE_JPEG_2000
+        or tiff.number(page, Tag.SAMPLE_FORMAT) not in (0, 1, 4)
+        or tiff.number(page, Tag.SAMPLES) > _MAX_SAMPLES
+        or tiff.number(page, Tag.DEPTH) > 1
     ):
         raise ImageError(
-            "the TIFF holds signed, spectral or volume data, not a photo; export an RGB copy first"
+            "scientific TIFFs (signed, spectral, volume, slide) are not supported; export an RGB copy"
         )
     if compression == _OLD_JPEG or (photometric == _YCBCR and compression != _JPEG):  # beyond tifffile
-        from hdrcli.files.codecs import pillow
-
-        image = pillow.opened(bytes(tiff.data), "TIFF")
-        image.seek(index)
-        image.getexif().pop(exif.ORIENTATION, None)  # or Pillow turns it too
-        return pillow.pixels_of(image)
+        return _through_libtiff(bytes(tiff.data), index)
     samples = file.read(index=..., page=index)
-    if samples.ndim == 3 and tiff.number(page, _PLANAR) == 2:
+    if samples.ndim == 3 and tiff.number(page, Tag.PLANAR) == 2:
         samples = np.moveaxis(samples, 0, -1)
-    return samples.reshape(tiff.number(page, exif.HEIGHT), tiff.number(page, exif.WIDTH), -1)
+    return samples.reshape(tiff.number(page, Tag.HEIGHT), tiff.number(page, Tag.WIDTH), -1)
 
 
-def _page(tiff: Tiff, page: Directory, file: TifffilePlugin, index: int) -> Photo:
-    photometric, bits = tiff.number(page, _PHOTOMETRIC), tiff.number(page, _BITS) or 1
+def _through_libtiff(data: bytes, index: int) -> np.ndarray:
+    from PIL import TiffImagePlugin
+
+    from hdrcli.files.codecs import pillow
+
+    TiffImagePlugin.READ_LIBTIFF = True  # Pillow's own reader takes no notice of subsampling
+    image = pillow.opened(data, "TIFF")
+    image.seek(index)
+    image.getexif().pop(Tag.ORIENTATION, None)  # or Pillow turns it too
+    return pillow.pixels_of(image)
+
+
+def _page(tiff: Tiff, page: Directory, file: Any, index: int) -> Photo:
+    photometric, bits = tiff.number(page, Tag.PHOTOMETRIC), tiff.number(page, Tag.BITS) or 1
     samples = _samples(tiff, page, file, index)
     if bits > 16:
         samples, bits = samples >> (bits - 16), 16
     samples = samples.astype(np.uint8 if bits <= 8 else np.uint16, copy=False)
 
     channels = _CHANNELS[photometric]
-    kinds = tiff.numbers(page.get(_EXTRA_SAMPLES)) or (_STRAIGHT,)
+    kinds = tiff.numbers(page.get(Tag.EXTRA_SAMPLES)) or (_STRAIGHT,)
     alpha = samples.shape[2] > channels and kinds[0] != _UNSPECIFIED
     extras = {
         "its extra channels": samples.shape[2] > channels + alpha,
-        "its layers": tiff_tags.LAYERS in page,
+        "its layers": Tag.LAYERS in page,
     }
     pixels = rescaled(samples[..., : channels + alpha], 2**bits - 1, white_level(samples))
     if photometric == _WHITE_IS_ZERO:
         pixels[..., 0] = white_level(pixels) - pixels[..., 0]
     elif photometric == _INDEXED:
-        palette = np.array(tiff.numbers(page[_PALETTE]), np.uint16).reshape(3, -1).T
+        palette = np.array(tiff.numbers(page[Tag.PALETTE]), np.uint16).reshape(3, -1).T
         if palette.max() > 255:  # some writers fill only the low byte
             palette = rescaled(palette, 65_535, white_level(samples))
         pixels = np.dstack([palette.astype(samples.dtype)[samples[..., 0]], pixels[..., 1:]])
     if alpha and kinds[0] == _PREMULTIPLIED:
         pixels = unpremultiplied(pixels)
 
-    compression = tiff.number(page, _COMPRESSION) or _NONE
-    lossy = compression in (_OLD_JPEG, _JPEG)
-    coding = Coding(DEFAULT_QUALITY if lossy else None, max(bits, 8), hints={"compression": compression})
+    coding = _coding(tiff, page, bits)
     warnings = left_out(*(name for name, present in extras.items() if present))
     photo = Photo([pixels], TIFF, tiff_tags.read_metadata(tiff, page), coding, warnings=warnings)
     if photometric in (_CIE_LAB, _ICC_LAB):
         return srgb.from_lab(photo, signed=photometric == _CIE_LAB)
     return srgb.from_cmyk(photo) if photometric == _CMYK else photo
+
+
+def _coding(tiff: Tiff, page: Directory, bits: int) -> Coding:
+    compression = tiff.number(page, Tag.COMPRESSION) or _NONE
+    subsampled = tiff.number(page, Tag.PHOTOMETRIC) == _YCBCR
+    across, down = tiff.numbers(page.get(Tag.SUBSAMPLING)) or (2, 2) if subsampled else (1, 1)
+    quality = DEFAULT_QUALITY if compression in (_OLD_JPEG, _JPEG) else None
+    return Coding(quality, max(bits, 8), (min(across, 2), min(down, 2)), {"compression": compression})
 
 
 def _bare(pixels: np.ndarray, coding: Coding, order: str) -> bytes:
@@ -118,6 +134,7 @@ def _bare(pixels: np.ndarray, coding: Coding, order: str) -> bytes:
         options |= {
             "compression": _JPEG,
             "compressionargs": {"level": coding.quality},
+            "subsampling": coding.subsampling,
             "rowsperstrip": len(pixels),
         }
     elif compression in (_NONE, _PACKBITS):
@@ -130,7 +147,7 @@ def _bare(pixels: np.ndarray, coding: Coding, order: str) -> bytes:
     if pixels.shape[2] > 1:
         options |= {"planarconfig": "contig", "extrasamples": [_STRAIGHT] * has_alpha(pixels)}
     output = io.BytesIO()
-    with iio.imopen(output, "w", plugin=TifffilePlugin, byteorder=order) as file:
+    with _opened(output, "w", byteorder=order) as file:
         file.write(squeezed(pixels), metadata=None, software=False, **options)
     return output.getvalue()
 

@@ -1,40 +1,45 @@
 """A TIFF's tags: from them to `Metadata` and back. TIFF keeps its EXIF among the tags of its pixels."""
 
+import operator
 from dataclasses import replace
 
+from hdrcli.files.codecs import truncated
+from hdrcli.files.formats import Format
 from hdrcli.files.metadata import exif, photoshop, tree
-from hdrcli.files.metadata.exif import PHOTOSHOP, XMP
 from hdrcli.files.metadata.ifd import BYTE, LONG, UNDEFINED, Directory, EditableTiff, Field, Tiff
+from hdrcli.files.metadata.tags import Tag
 from hdrcli.files.photo import Metadata
 
-SUBFILE_TYPE, STRIP_OFFSETS, STRIP_SIZES, SUB_IFDS, TILE_OFFSETS, TILE_SIZES = 254, 273, 279, 330, 324, 325
-LAYERS = 37724
-_IPTC, _ICC = 33723, 34675
-
-# How the old pixels were stored, and what is stale once they change.
+# The tags that say how the old pixels were stored, or that are stale once those change.
 _STORAGE = {
-    *(SUBFILE_TYPE, 255, 256, 257, 258, 259, 262, 263, 264, 265, 266, STRIP_OFFSETS, 277, 278, STRIP_SIZES),
-    *(280, 281, 284, 288, 289, 290, 291, 292, 293, 317, *range(320, 348), *range(400, 436), *range(512, 560)),
-    *(32995, 32996, 32997, 32998, LAYERS, 50838, 50839),
+    *range(254, 267),  # size, depth, compression, colour model
+    *(273, 277, 278, 279, 280, 281, 284, *range(288, 294), 317),  # strips, samples and their coding
+    *range(320, 348),  # palette, tiles, previews, inks, sample formats
+    *range(400, 436),  # fax
+    *range(512, 560),  # JPEG and YCbCr
+    *range(32995, 32999),  # volumes
+    *(Tag.LAYERS, 50838, 50839),  # Photoshop's and ImageJ's own pixels
 }
-_SET_APART = (_ICC, XMP, PHOTOSHOP, _IPTC)
+_SET_APART = (Tag.ICC, Tag.XMP, Tag.PHOTOSHOP, Tag.IPTC)
 
 
-def pages(tiff: Tiff) -> list[Directory]:
-    """Raises EOFError if the file ends before they, or their pixels, do."""
-    directories, offset, seen = [], tiff.first, set()
-    while offset and offset not in seen:
-        seen.add(offset)
-        directory = tiff.read(offset)
-        starts = tiff.numbers(directory.get(STRIP_OFFSETS) or directory.get(TILE_OFFSETS))
-        sizes = tiff.numbers(directory.get(STRIP_SIZES) or directory.get(TILE_SIZES))
-        if tiff.is_cut(offset) or any(
-            start + size > len(tiff.data) for start, size in zip(starts, sizes, strict=False)
-        ):
-            raise EOFError
-        directories.append(directory)
+def directories(tiff: Tiff, format: Format) -> list[Directory]:
+    """The file's chain of them. Decoders may not notice that it, or any pixels, are cut short."""
+    chain: dict[int, Directory] = {}
+    offset = tiff.first
+    while offset and offset not in chain:
+        chain[offset] = directory = tiff.read(offset)
+        parts = [directory, *tiff.children(directory)]
+        if tiff.is_cut(offset) or any(_pixels_end(tiff, part) > len(tiff.data) for part in parts):
+            raise truncated(format)
         offset = tiff.next(offset)
-    return directories
+    return list(chain.values())
+
+
+def _pixels_end(tiff: Tiff, directory: Directory) -> int:
+    starts = tiff.numbers(directory.get(Tag.STRIP_OFFSETS) or directory.get(Tag.TILE_OFFSETS))
+    sizes = tiff.numbers(directory.get(Tag.STRIP_SIZES) or directory.get(Tag.TILE_SIZES))
+    return max(map(operator.add, starts, sizes), default=0)
 
 
 def read_set_apart(page: Directory) -> Metadata:
@@ -58,21 +63,22 @@ def assemble(pages: list[tuple[Metadata, bytes]]) -> bytes:
     The first page's EXIF becomes the start of the file, so that its maker note stays where it was.
     """
     file = EditableTiff(pages[0][0].exif, Tiff(pages[0][1]).order)
-    previous = 0
-    for metadata, data in pages:
+    described = []
+    for number, (metadata, _) in enumerate(pages):
         own: Directory = {}
         if metadata.exif:
             source = Tiff(metadata.exif)
             own = _descriptive(source.read(source.first))
-            if previous:
+            if number:
                 own = file.read(tree.append(tree.read(source, own), file))
-        picture = Tiff(data)
+        described.append(own | _set_apart(metadata))
+
+    previous = 0
+    for tags, (_, data) in zip(described, pages, strict=True):
+        picture, shift = Tiff(data), file.store(data)
         layout = {tag: field for tag, field in picture.read(picture.first).items() if tag in _STORAGE}
-        shift = file.store(data)
-        layout[STRIP_OFFSETS] = file.field(
-            LONG, *(start + shift for start in picture.numbers(layout[STRIP_OFFSETS]))
-        )
-        offset = file.append(own | _set_apart(metadata) | layout)
+        starts = (start + shift for start in picture.numbers(layout[Tag.STRIP_OFFSETS]))
+        offset = file.append(tags | layout | {Tag.STRIP_OFFSETS: file.field(LONG, *starts)})
         file.link(previous, offset)
         previous = offset
     return bytes(file.data)
@@ -80,9 +86,9 @@ def assemble(pages: list[tuple[Metadata, bytes]]) -> bytes:
 
 def _set_apart(metadata: Metadata) -> Directory:
     values = {
-        _ICC: (UNDEFINED, metadata.profile),
-        XMP: (BYTE, metadata.xmp),
-        PHOTOSHOP: (BYTE, photoshop.without_iptc(metadata.photoshop)),
-        _IPTC: (UNDEFINED, photoshop.iptc(metadata.photoshop)),
+        Tag.ICC: (UNDEFINED, metadata.profile),
+        Tag.XMP: (BYTE, metadata.xmp),
+        Tag.PHOTOSHOP: (BYTE, photoshop.without_iptc(metadata.photoshop)),
+        Tag.IPTC: (UNDEFINED, photoshop.iptc(metadata.photoshop)),
     }
     return {tag: Field(kind, len(value), value) for tag, (kind, value) in values.items() if value}

@@ -4,13 +4,10 @@ import re
 from collections.abc import Callable
 
 from hdrcli.files.metadata.ifd import RATIONAL, SHORT, EditableTiff, Tiff
+from hdrcli.files.metadata.tags import Tag
 
-WIDTH, HEIGHT, ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 256, 257, 274, 282, 283, 296
-EXIF_IFD, GPS_IFD, INTEROP_IFD, MAKER_NOTE = 34665, 34853, 40965, 37500
-XMP, PHOTOSHOP = 700, 34377
-_COLOUR_SPACE, _PIXEL_X, _PIXEL_Y, _INTEROP_INDEX = 40961, 40962, 40963, 1
-_STRIP_OFFSETS, _STRIP_SIZES, _THUMBNAIL, _THUMBNAIL_SIZE = 273, 279, 513, 514
-_GEOTIFF = (33550, 33922, 34264, 34735, 34736, 34737)
+# GPS, stray copies of other metadata that may hold it too, and GeoTIFF's tags.
+_POSITION_TAGS = (Tag.GPS_IFD, Tag.XMP, Tag.PHOTOSHOP, 33550, 33922, 34264, 34735, 34736, 34737)
 
 # Olympus and Minolta spoil the first byte of a preview, so this starts at the second.
 EMBEDDED_JPEG = re.compile(rb"\xd8\xff[\xc0\xc4\xdb\xe0-\xef\xfe]")
@@ -37,15 +34,15 @@ def orientation(exif: bytes) -> int:
     if not is_readable(exif):
         return 0
     tiff = Tiff(exif)
-    value = tiff.number(tiff.read(tiff.first), ORIENTATION)
+    value = tiff.number(tiff.read(tiff.first), Tag.ORIENTATION)
     return value if 1 <= value <= 8 else 0
 
 
 def declares_adobe_rgb(exif: bytes) -> bool:
     tiff = Tiff(exif)
-    details = tiff.read(tiff.number(tiff.read(tiff.first), EXIF_IFD))
-    index = tiff.read(tiff.number(details, INTEROP_IFD)).get(_INTEROP_INDEX)
-    space = tiff.number(details, _COLOUR_SPACE)
+    details = tiff.read(tiff.number(tiff.read(tiff.first), Tag.EXIF_IFD))
+    index = tiff.read(tiff.number(details, Tag.INTEROP_IFD)).get(Tag.INTEROP_INDEX)
+    space = tiff.number(details, Tag.COLOUR_SPACE)
     return space == 2 or (space != 1 and index is not None and index.value[:3] == b"R03")
 
 
@@ -54,8 +51,8 @@ def dpi(exif: bytes) -> tuple[float, float] | None:
         return None
     tiff = Tiff(exif)
     main = tiff.read(tiff.first)
-    per_inch = {0: 1, 2: 1, 3: 2.54}.get(tiff.number(main, RESOLUTION_UNIT))
-    x, y = (tiff.numbers(main.get(tag)) for tag in (X_RESOLUTION, Y_RESOLUTION))
+    per_inch = {0: 1, 2: 1, 3: 2.54}.get(tiff.number(main, Tag.RESOLUTION_UNIT))
+    x, y = (tiff.numbers(main.get(tag)) for tag in (Tag.X_RESOLUTION, Tag.Y_RESOLUTION))
     if not per_inch or len(x) != 2 or len(y) != 2 or min(*x, *y) <= 0:
         return None
     return x[0] / x[1] * per_inch, y[0] / y[1] * per_inch
@@ -67,7 +64,11 @@ def with_dpi(exif: bytes, resolution: tuple[float, float]) -> bytes:
         return exif
     tiff = EditableTiff(exif)
     x, y = (tiff.field(RATIONAL, min(round(value * 100), 2**32 - 1), 100) for value in resolution)
-    main = tiff.read(tiff.first) | {X_RESOLUTION: x, Y_RESOLUTION: y, RESOLUTION_UNIT: tiff.field(SHORT, 2)}
+    main = tiff.read(tiff.first) | {
+        Tag.X_RESOLUTION: x,
+        Tag.Y_RESOLUTION: y,
+        Tag.RESOLUTION_UNIT: tiff.field(SHORT, 2),
+    }
     tiff.link(0, tiff.append(main, tiff.next(tiff.first)))
     return bytes(tiff.data)
 
@@ -75,9 +76,9 @@ def with_dpi(exif: bytes, resolution: tuple[float, float]) -> bytes:
 def as_srgb(exif: bytes) -> bytes:
     """For pixels that were converted to sRGB."""
     tiff = EditableTiff(exif)
-    details = tiff.number(tiff.read(tiff.first), EXIF_IFD)
-    tiff.set(details, _COLOUR_SPACE, 1)
-    index = tiff.read(tiff.number(tiff.read(details), INTEROP_IFD)).get(_INTEROP_INDEX)
+    details = tiff.number(tiff.read(tiff.first), Tag.EXIF_IFD)
+    tiff.set(details, Tag.COLOUR_SPACE, 1)
+    index = tiff.read(tiff.number(tiff.read(details), Tag.INTEROP_IFD)).get(Tag.INTEROP_INDEX)
     if index and index.value[:3] == b"R03":
         tiff.put(index.position, b"R98")
     return bytes(tiff.data)
@@ -86,16 +87,16 @@ def as_srgb(exif: bytes) -> bytes:
 def without_orientation(exif: bytes) -> bytes:
     """Pillow's AVIF writer rebuilds EXIF that has this tag, and breaks the maker note."""
     tiff = EditableTiff(exif)
-    tiff.remove(tiff.first, (ORIENTATION,))
+    tiff.remove(tiff.first, (Tag.ORIENTATION,))
     return bytes(tiff.data)
 
 
 def without_gps(exif: bytes) -> bytes:
     tiff = EditableTiff(exif)
     main = tiff.first
-    for offset in (main, tiff.next(main), tiff.number(tiff.read(main), EXIF_IFD)):
-        tiff.remove(tiff.number(tiff.read(offset), GPS_IFD))
-        tiff.remove(offset, (GPS_IFD, *_GEOTIFF, XMP, PHOTOSHOP))  # stray copies of these may hold it too
+    for offset in (main, tiff.next(main), tiff.number(tiff.read(main), Tag.EXIF_IFD)):
+        tiff.remove(tiff.number(tiff.read(offset), Tag.GPS_IFD))
+        tiff.remove(offset, _POSITION_TAGS)
     return bytes(tiff.data)
 
 
@@ -103,12 +104,13 @@ def refreshed(exif: bytes, width: int, height: int, thumbnailer: Thumbnailer) ->
     """True of an upright picture of this size, and with no trace of the old one."""
     tiff = EditableTiff(exif)
     main = tiff.first
-    details = tiff.number(tiff.read(main), EXIF_IFD)
-    for offset, tag, value in (
-        *((main, WIDTH, width), (main, HEIGHT, height), (main, ORIENTATION, 1)),
-        *((details, _PIXEL_X, width), (details, _PIXEL_Y, height), (tiff.next(main), ORIENTATION, 1)),
-    ):
-        tiff.set(offset, tag, value)
+    details = tiff.number(tiff.read(main), Tag.EXIF_IFD)
+    tiff.set(main, Tag.ORIENTATION, 1)
+    tiff.set(tiff.next(main), Tag.ORIENTATION, 1)
+    tiff.set(main, Tag.WIDTH, width)
+    tiff.set(main, Tag.HEIGHT, height)
+    tiff.set(details, Tag.PIXEL_X, width)
+    tiff.set(details, Tag.PIXEL_Y, height)
     _replace_previews(tiff, thumbnailer)
     return bytes(tiff.data)
 
@@ -117,19 +119,19 @@ def _replace_previews(tiff: EditableTiff, thumbnailer: Thumbnailer) -> None:
     main = tiff.first
     offset = tiff.next(main)
     directory = tiff.read(offset) if offset != main else {}
-    start, room = tiff.number(directory, _THUMBNAIL), tiff.number(directory, _THUMBNAIL_SIZE)
+    start, room = tiff.number(directory, Tag.THUMBNAIL), tiff.number(directory, Tag.THUMBNAIL_SIZE)
     was_jpeg = start > 8 and EMBEDDED_JPEG.match(tiff.data, start + 1)
     if was_jpeg:
         tiff.erase(start, room)
-    strips = (tiff.numbers(directory.get(tag)) for tag in (_STRIP_OFFSETS, _STRIP_SIZES))
+    strips = (tiff.numbers(directory.get(tag)) for tag in (Tag.STRIP_OFFSETS, Tag.STRIP_SIZES))
     for position, size in zip(*strips, strict=False):
         tiff.erase(position, size)
     _erase_jpegs(tiff)
 
     if was_jpeg and (thumbnail := thumbnailer(min(room, len(tiff.data) - start))):
         tiff.put(start, thumbnail)
-        tiff.set(offset, _THUMBNAIL_SIZE, len(thumbnail))
-        tiff.remove(offset, (WIDTH, HEIGHT))
+        tiff.set(offset, Tag.THUMBNAIL_SIZE, len(thumbnail))
+        tiff.remove(offset, (Tag.WIDTH, Tag.HEIGHT))
     elif offset:
         tiff.link(main, 0)
 

@@ -7,28 +7,17 @@ import struct
 from collections.abc import Iterable
 from typing import NamedTuple
 
-BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED = 1, 2, 3, 4, 5, 7
+from hdrcli.files.metadata.tags import Tag
+
+BYTE, SHORT, LONG, RATIONAL, UNDEFINED = 1, 3, 4, 5, 7
 
 # A type's `struct` code, and how many numbers make one value.
 _TYPES = {
-    BYTE: ("B", 1),
-    ASCII: ("B", 1),
-    SHORT: ("H", 1),
-    LONG: ("I", 1),
-    RATIONAL: ("I", 2),
-    6: ("b", 1),
-    UNDEFINED: ("B", 1),
-    8: ("h", 1),
-    9: ("i", 1),
-    10: ("i", 2),
-    11: ("f", 1),
-    12: ("d", 1),
-    13: ("I", 1),
-    16: ("Q", 1),
-    17: ("q", 1),
-    18: ("Q", 1),
-    129: ("B", 1),
-}
+    BYTE: ("B", 1), 2: ("B", 1), SHORT: ("H", 1), LONG: ("I", 1), RATIONAL: ("I", 2), 6: ("b", 1),
+    UNDEFINED: ("B", 1), 8: ("h", 1), 9: ("i", 1), 10: ("i", 2), 11: ("f", 1), 12: ("d", 1), 13: ("I", 1),
+    16: ("Q", 1), 17: ("q", 1), 18: ("Q", 1), 129: ("B", 1),
+}  # fmt: skip
+_MAX_CHILDREN = 16
 
 
 class Field(NamedTuple):
@@ -111,6 +100,10 @@ class Tiff:
     def number(self, directory: Directory, tag: int) -> int:
         """A tag's first value, or 0."""
         return next(iter(self.numbers(directory.get(tag))), 0)
+
+    def children(self, directory: Directory) -> list[Directory]:
+        """Where raw files keep the sensor's data, and others their previews."""
+        return [self.read(offset) for offset in self.numbers(directory.get(Tag.SUB_IFDS))[:_MAX_CHILDREN]]
 
     def field(self, kind: int, *values: int) -> Field:
         code, numbers = _TYPES[kind]

@@ -3,8 +3,8 @@
 import struct
 from typing import NamedTuple
 
-from hdrcli.files.metadata.exif import EXIF_IFD, GPS_IFD, INTEROP_IFD, MAKER_NOTE
 from hdrcli.files.metadata.ifd import LONG, Directory, EditableTiff, Field, Tiff
+from hdrcli.files.metadata.tags import Tag
 
 _POINTER_TYPES = (13, 18)
 _NOTE_HEADER_SIZES = (0, 6, 8, 10, 12, 14, 20)  # what makers put before their note's directory
@@ -18,7 +18,7 @@ class Tags(NamedTuple):
 def read(tiff: Tiff, directory: Directory, depth: int = 2) -> Tags:
     tags = Tags({}, {})
     for tag, field in directory.items():
-        if tag in (EXIF_IFD, GPS_IFD, INTEROP_IFD):
+        if tag in (Tag.EXIF_IFD, Tag.GPS_IFD, Tag.INTEROP_IFD):
             if depth and (linked := tiff.read(tiff.number(directory, tag))):
                 tags.children[tag] = read(tiff, linked, depth - 1)
         elif field.type not in _POINTER_TYPES:
@@ -30,8 +30,8 @@ def append(tags: Tags, target: EditableTiff) -> int:
     """Adds them to `target`, and says where the top directory is."""
     links = {tag: target.field(LONG, append(child, target)) for tag, child in tags.children.items()}
     offset = target.append(tags.fields | links)
-    if note := tags.fields.get(MAKER_NOTE):
-        position = target.read(offset)[MAKER_NOTE].position
+    if note := tags.fields.get(Tag.MAKER_NOTE):
+        position = target.read(offset)[Tag.MAKER_NOTE].position
         target.put(position, _moved(note, target.order, position))
     return offset
 

@@ -48,6 +48,7 @@ def _edited(packet: bytes, rule: _Rule) -> bytes:
     document, changed = _parse(packet), False
     for element in document.getElementsByTagName("*"):
         nodes: list[Any] = [*element.attributes.values(), element]
+        parent: Any = element.parentNode
         for node in nodes:
             if node.prefix == "xmlns" or (value := rule(node.namespaceURI or "", node.localName)) is None:
                 continue
@@ -59,7 +60,7 @@ def _edited(packet: bytes, rule: _Rule) -> bytes:
                     element.removeAttributeNode(node)
             elif not value:
                 changed = True
-                nodes[-1].parentNode.removeChild(node)
+                parent.removeChild(node)
             elif [child.nodeValue for child in node.childNodes] != [value]:
                 changed = True
                 node.childNodes[:] = [document.createTextNode(value)]

@@ -8,15 +8,16 @@ from PIL import Image
 from hdrcli.errors import ImageError
 from hdrcli.files import formats
 from hdrcli.files.codecs import boxes, raw
-from hdrcli.files.metadata import exif, tree
+from hdrcli.files.metadata import tree
 from hdrcli.files.metadata.ifd import Tiff
+from hdrcli.files.metadata.tags import Tag
 from hdrcli.files.read import read_photo
 
 
 @pytest.fixture(scope="module")
 def maker_note(camera_exif):
     tiff = Tiff(camera_exif())
-    return tiff.read(tiff.number(tiff.read(tiff.first), exif.EXIF_IFD))[exif.MAKER_NOTE]
+    return tiff.read(tiff.number(tiff.read(tiff.first), Tag.EXIF_IFD))[Tag.MAKER_NOTE]
 
 
 @pytest.fixture(scope="module")
@@ -61,16 +62,16 @@ def test_the_maker_note_is_moved_whole(dng, rewrite, program):
 
 
 def test_a_truncated_raw_is_refused(dng):
-    with pytest.raises(ImageError, match=r"truncated|damaged"):
-        read_photo(dng[:-3_000])
+    with pytest.raises(ImageError, match="camera raw file is truncated"):
+        read_photo(dng[:-2])
 
 
 def test_cr3_directories_become_one_exif(camera_exif):
     source = Tiff(camera_exif())
     tags = tree.read(source, source.read(source.first))
-    parts = {b"CMT1": tree.Tags(tags.fields, {}), b"CMT4": tags.children[exif.GPS_IFD]}
+    parts = {b"CMT1": tree.Tags(tags.fields, {}), b"CMT4": tags.children[Tag.GPS_IFD]}
     stored = (boxes.pack(kind, tree.to_exif(part, "<")) for kind, part in parts.items())
     data = boxes.pack(b"ftyp", b"crx ") + boxes.pack(b"moov", boxes.pack(b"uuid", bytes(16), *stored))
     found = Image.Exif()
     found.load(raw._metadata(data)[0].exif)
-    assert (found[271], found.get_ifd(exif.GPS_IFD)[1]) == ("Canon", "N")
+    assert (found[271], found.get_ifd(Tag.GPS_IFD)[1]) == ("Canon", "N")

@@ -5,6 +5,8 @@ import pytest
 import tifffile
 from PIL import Image
 
+from hdrcli.files import formats
+from hdrcli.files.identify import identify
 from hdrcli.files.read import read_photo
 
 
@@ -80,3 +82,23 @@ def test_channels_that_are_not_alpha_are_named(picture):
     photo = read_photo(tiff((picture(4), {}), photometric="rgb", extrasamples=["unspecified"]))
     assert np.array_equal(photo.frames[0], picture(3))
     assert photo.warnings == ("only the main picture is kept; left out: its extra channels",)
+
+
+@pytest.mark.parametrize("colour", [(73, 73, 73), (67, 82, 2)])
+def test_pixels_that_spell_a_raw_formats_mark(colour):
+    assert identify(b"II*\0\xc8\0\0\0" + bytes(colour) * 64) == formats.TIFF
+
+
+def test_subsampled_ycbcr(picture, saved, program, distance, tmp_path):
+    (tmp_path / "a.png").write_bytes(saved(picture(), "PNG"))
+    program(
+        "ffmpeg",
+        "-i",
+        tmp_path / "a.png",
+        "-pix_fmt",
+        "yuv420p",
+        "-compression_algo",
+        "raw",
+        tmp_path / "a.tif",
+    )
+    assert distance(read_photo(tmp_path / "a.tif").frames[0], picture()) < 3

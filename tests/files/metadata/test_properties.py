@@ -11,6 +11,7 @@ from hdrcli.errors import ImageError
 from hdrcli.files.codecs import jpeg_segments, png_chunks
 from hdrcli.files.metadata import exif, photoshop, tree, xmp
 from hdrcli.files.metadata.ifd import Tiff
+from hdrcli.files.metadata.tags import Tag
 from hdrcli.files.photo import Metadata
 
 # Small and extreme numbers, which make offsets and counts point at other structures or past the end.
@@ -50,7 +51,7 @@ def test_damaged_exif(camera_exif, order, variants, cut):
         assert len(new) == len(data)
         assert exif.orientation(new) <= 1
         tiff = Tiff(new)
-        assert exif.GPS_IFD not in tiff.read(tiff.first)
+        assert Tag.GPS_IFD not in tiff.read(tiff.first)
         assert exif.dpi(exif.with_dpi(new, (300, 300)))
 
 
@@ -66,7 +67,7 @@ def test_sound_exif_changes_only_where_it_must(camera_exif, order, orientation, 
     new = exif.refreshed(old, width, height, lambda room: b"n" * size if size <= room else b"")
     tiff = Tiff(new)
     main = tiff.read(tiff.first)
-    details = tiff.read(tiff.number(main, exif.EXIF_IFD))
+    details = tiff.read(tiff.number(main, Tag.EXIF_IFD))
     assert (exif.orientation(new), tiff.number(details, 40962), tiff.number(details, 40963)) == (
         1,
         width,

@@ -1,0 +1,129 @@
+"""Files from public test sets, through the installed command, against programs that share no code with it."""
+
+import csv
+import json
+import re
+import subprocess
+
+import imagecodecs
+import numpy as np
+import pytest
+
+from hdrcli.files.pixels import has_alpha, on_white
+from hdrcli.files.read import read_photo
+
+HIGH_DYNAMIC_RANGE = {
+    "cosmos1650_yuv444_10bpc_p3pq.avif",
+    "WideColorGamut.exr",
+    "sample.hdr",
+    "derived_float32.tif",
+}
+WARNINGS = {
+    "CMYK": ("Channel_digital", "tiff_strip_cmyk"),
+    "Lab": ("hopper.Lab",),
+    "gain map": ("Ultra_HDR", "apple_gainmap", "paris_exif_xmp_icc_gainmap"),
+    "video": ("derived_motion_photo", "sample_MP"),
+    "MPO": ("sugarshack",),
+}
+# How the pixels are stored, links to what was left out, and thumbnails.
+MAY_CHANGE = re.compile(
+    r"SourceFile|(System|Composite|ExifTool|QuickTime|Meta|Track\d|MPF0|MPImage\d|XMP-(GCamera|Container|hdrgm)):"
+    r"|ICC\S*\d:|File:(?!Comment)|GIF:(Color|Bits|Background)|RIFF:VP8|PNG:(BitDepth|ColorType|Interlace|Palette)"
+    r"|.*(Orientation|Image(Width|Height)|Thumbnail|Strip|Tile|Sample|Planar|Predictor|FillOrder|SubfileType)"
+    r"|.*(Photometric|ColorMap|JPEGTables|Transparency|SignificantBits|PNG:BackgroundColor)"
+)
+
+
+@pytest.fixture(scope="module")
+def results(test_data, command, tmp_path_factory):
+    """Each row of expected.tsv, with the line that `--json` gave for it at strength 0."""
+    root = test_data / "formats"
+    with (root / "expected.tsv").open() as table:
+        rows = {str(root / row["path"]): row for row in csv.DictReader(table, delimiter="\t")}
+    options = ["-s", "0", "--json", "--relative-to", root, "-o", tmp_path_factory.mktemp("results")]
+    done = subprocess.run([command, "enhance", *rows, *options], capture_output=True, text=True)
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    assert (done.returncode, len(lines)) == (1, len(rows)), done.stderr
+    return [rows[line["input"]] | line | {"name": line["input"].rpartition("/")[2]} for line in lines]
+
+
+@pytest.fixture
+def written(results):
+    return [result for result in results if result["status"] == "ok"]
+
+
+def converted(result):
+    return result["name"].startswith((*WARNINGS["CMYK"], *WARNINGS["Lab"])) or result["path"].startswith(
+        "raw/"
+    )
+
+
+def test_only_high_dynamic_range_is_refused(results):
+    errors = {result["name"]: result["error"] for result in results if result["status"] != "ok"}
+    assert errors.keys() == HIGH_DYNAMIC_RANGE
+    assert all("high dynamic range" in error for error in errors.values())
+
+
+def test_warnings_name_what_was_lost_and_nothing_else(written):
+    for result in written:
+        expected = [word for word, names in WARNINGS.items() if result["name"].startswith(names)]
+        assert len(result["warnings"]) == len(expected), result
+        assert all(word in result["warnings"][0] for word in expected), result
+
+
+def test_results_have_the_expected_properties(written, tmp_path):
+    for result in written:
+        photo = read_photo(tmp_path / result["output"])
+        height, width, channels = photo.frames[0].shape
+        assert (width, height) == (int(result["width"]), int(result["height"])), result
+        assert channels == min(int(result["colour_channels"]), 3) + int(result["has_alpha"]), result
+        assert photo.coding.bits == max(int(result["bits_per_sample"]), 8), result
+        assert len(photo.frames) == (1 if result["name"].endswith(".mpo") else int(result["frames"])), result
+        assert bool(photo.metadata.icc) == (result["icc"] != "-" and not converted(result)), result
+        if not photo.coding.quality:
+            assert all(map(np.array_equal, photo.frames, read_photo(tmp_path / result["input"]).frames)), (
+                result
+            )
+
+
+def test_exiftool_finds_the_same_tags(written, exiftool):
+    compared = [result for result in written if not converted(result)]
+    before, after = (exiftool(*(result[side] for result in compared)) for side in ("input", "output"))
+    for old, new in zip(before, after, strict=True):
+        changed = [name for name in old if old[name] != new.get(name) and not MAY_CHANGE.match(name)]
+        assert not changed, old["SourceFile"]
+        assert new.get("ExifTool:Warning") in (None, old.get("ExifTool:Warning")), old["SourceFile"]
+        assert new.get("IFD0:Orientation", 1) == 1, old["SourceFile"]
+
+
+def test_libvips_shows_the_same_picture(written, program, distance):
+    def shown(path):
+        options = (96, "--height", 96, "--size", "force", "--export-profile", "srgb")
+        pixels = np.atleast_3d(
+            imagecodecs.png_decode(program("vips", "thumbnail_image", path, ".png[strip]", *options))
+        )
+        return on_white(pixels) if has_alpha(pixels) else pixels
+
+    # libvips converts CMYK its own way, develops no raw file, and cannot read the last two.
+    beyond = (
+        "Channel_digital",
+        "tiff_strip_cmyk",
+        "RAW_",
+        "canon_eos",
+        "colors-animated",
+        "tiff_tiled_planar",
+    )
+    for result in written:
+        if not result["name"].startswith(beyond):
+            assert distance(shown(result["input"]), shown(result["output"])) < 4, result
+
+
+def test_imagemagick_shows_the_same_cmyk(written, program, distance, tmp_path):
+    (tmp_path / "srgb.icc").write_bytes(imagecodecs.cms_profile("srgb"))
+    for result in written:
+        if result["colour_channels"] == "4":
+            way = ("-colorspace", "sRGB") if result["icc"] == "-" else ("-profile", tmp_path / "srgb.icc")
+            old = imagecodecs.png_decode(program("convert", result["input"], *way, "PNG24:-"))
+            assert (
+                distance(old, imagecodecs.png_decode(program("convert", result["output"], "PNG24:-"))) < 4
+            ), result
