@@ -12,7 +12,7 @@ from PIL import Image
 from hdrcli.engines import cores
 
 HDRCLI = Path(sysconfig.get_path("scripts"), "hdrcli")
-# The slight adjustment is free, and keeps the kernel in the figures where the model would leave a photo alone.
+# The slight adjustment keeps the kernel in the figures even if the model leaves the photo alone.
 ENHANCE = [HDRCLI, "enhance", "-qf", "--brightness", "1.01"]
 BATCH = 24
 YARDSTICK = "Pillow, open and save"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from PIL import Image
@@ -54,11 +54,9 @@ def enhance(
     if engine.warning:
         warnings.warn(engine.warning, RuntimeWarning, stacklevel=2)
     settings = Settings(_as_model(model), engine, adjustments, threads=cores())
-    return (
-        _enhance_pillow(picture, settings)
-        if isinstance(picture, Image.Image)
-        else _enhance(picture, settings)
-    )
+    if isinstance(picture, Image.Image):
+        return cast(Any, _enhance_pillow(picture, settings))
+    return _enhance(picture, settings)
 
 
 def _as_model(model: object) -> Model | None:
@@ -88,9 +86,12 @@ def _enhance(image: Array, settings: Settings, space: Space | None = None) -> Ar
     pixels = xp.asarray(image if len(shape) == 3 else image[..., None], dtype=xp.float32 if floats else None)
     if is_tensor(pixels):
         pixels = pixels.to(settings.engine.device)
-        pixels = pixels.numpy() if pixels.is_cpu else pixels
-    result = process(pixels, settings, space=space).reshape(shape)
-    result = xp.asarray(result, dtype=dtype, device=image.device)
+        # A caller's mixed precision would cost the network and the guide several levels.
+        with xp.autocast(pixels.device.type, enabled=False):
+            result = process(pixels.numpy() if pixels.is_cpu else pixels, settings)
+    else:
+        result = process(pixels, settings, space=space)
+    result = xp.asarray(result.reshape(shape), dtype=dtype, device=image.device)
     if shape[2:] in ([2], [4]) and floats:
         # Alpha passes bit for bit, which float64 would not do by way of float32.
         result[..., -1] = image[..., -1]

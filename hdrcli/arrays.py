@@ -25,7 +25,7 @@ def like(array: Array, values: Any) -> Array:
 
 
 def contiguous(array: Array) -> Array:
-    return array.contiguous() if is_tensor(array) else np.require(array, requirements="CA")
+    return array.contiguous() if is_tensor(array) else np.require(array, requirements=["C", "A"])
 
 
 def indexable(tensor: Array) -> Array:

@@ -18,7 +18,7 @@ def apply(
 ) -> None:
     source, target = as_tensor(rgb), as_tensor(out)
     grid = as_tensor(edit.grid).to(source.device).flatten(3)[None]
-    for rows in bands(*source.shape[:2], CPU_BAND_PIXELS if source.is_cpu else GPU_BAND_PIXELS):
+    for rows in bands(len(source), source.shape[1], CPU_BAND_PIXELS if source.is_cpu else GPU_BAND_PIXELS):
         image = to_unit(source[None, rows])
         result = apply_matrices(slice_band(grid, edit.guide(image), top + rows.start, height), image)
         result = result[0].nan_to_num_(bounds[0]).clamp_(*bounds)

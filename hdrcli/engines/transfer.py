@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -12,17 +12,23 @@ from hdrcli.arrays import Array
 from hdrcli.errors import GpuMemoryError
 
 _thread = threading.local()
+_only_queue = threading.Lock()
 
 
 def as_tensor(array: Array) -> Tensor:
     """A tensor as it is, or an array as a tensor that shares its memory wherever torch allows."""
-    return array if isinstance(array, Tensor) else torch.from_numpy(np.require(array, requirements="CW"))
+    return (
+        array if isinstance(array, Tensor) else torch.from_numpy(np.require(array, requirements=["C", "W"]))
+    )
 
 
 @contextmanager
 def own_stream(device: str) -> Iterator[None]:
-    """Gives one photo's GPU work a queue of its own, so that it overlaps with that of other threads."""
-    stream = torch.cuda.stream(_threads_stream(device)) if device.startswith("cuda") else nullcontext()
+    """Gives one photo's GPU work a queue of its own, so that it overlaps with that of other threads.
+
+    Only CUDA has several. On other devices, threads take turns.
+    """
+    stream = torch.cuda.stream(_threads_stream(device)) if device.startswith("cuda") else _only_queue
     try:
         with stream:
             yield

@@ -1,5 +1,8 @@
 """The engine for CUDA GPUs: guide, slice and apply in one Triton kernel, from pixels to pixels."""
 
+# Triton reads its functions' annotations as its own types, so they have only those it needs.
+# mypy: allow-untyped-defs, allow-incomplete-defs
+
 import threading
 from contextlib import nullcontext
 

@@ -44,13 +44,9 @@ def slice_band(grid: Tensor, guide: Tensor, top: int, height: int) -> Tensor:
     y = (torch.arange(top, top + rows, dtype=precise, device=guide.device) + 0.5) / height
     x = (torch.arange(width, dtype=precise, device=guide.device) + 0.5) / width
     z = guide.to(precise).nan_to_num(0)
-    # Clamping to the outer centres repeats the edge cells; Apple's GPUs lack padding_mode="border".
-    coordinates = [
-        (2 * position - 1).clamp(1 / cells - 1, 1 - 1 / cells).expand(guide.shape)
-        for position, cells in zip((z, x, y[:, None]), reversed(grid.shape[1:4]), strict=True)
-    ]
+    positions = 2 * torch.stack(torch.broadcast_tensors(z, x, y[:, None]), -1) - 1
     volume = grid.to(precise).permute(0, 4, 1, 2, 3)
-    sliced = grid_sample(volume, torch.stack(coordinates, -1)[:, None], align_corners=False)
+    sliced = grid_sample(volume, positions[:, None], padding_mode="border", align_corners=False)
     return sliced[:, :, 0].permute(0, 2, 3, 1).to(dtype)
 
 

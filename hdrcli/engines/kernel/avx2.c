@@ -3,9 +3,9 @@
 #include "kernel.h"
 
 #ifdef HAS_X86_PATHS
-#include "x86.h"
+#include <immintrin.h>
 
-#define TARGET FOR_PROCESSORS_WITH("avx2,fma")
+#define TARGET __attribute__((target("avx2,fma")))
 
 typedef __m256 Floats, Mask;
 typedef __m256i Ints;

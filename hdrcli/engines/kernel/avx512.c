@@ -2,9 +2,9 @@
 #include "kernel.h"
 
 #ifdef HAS_X86_PATHS
-#include "x86.h"
+#include <immintrin.h>
 
-#define TARGET FOR_PROCESSORS_WITH("avx512f,avx512bw,avx512vl,fma")
+#define TARGET __attribute__((target("avx512f,avx512bw,avx512vl,fma")))
 
 typedef __m512 Floats;
 typedef __m512i Ints;

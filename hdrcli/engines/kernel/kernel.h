@@ -12,8 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The tests define EMULATE_X86 to run the x86 paths on any processor, through SIMDe. */
-#if defined(EMULATE_X86) || (defined(__x86_64__) && defined(__GNUC__))
+#if defined(__x86_64__) && defined(__GNUC__)
 #define HAS_X86_PATHS
 #endif
 

@@ -12,12 +12,6 @@
 #define MAX_SIDE INT32_MAX
 #define MAX_CELLS 65536
 
-#ifdef EMULATE_X86
-#define SUPPORTS(feature) true
-#else
-#define SUPPORTS(feature) __builtin_cpu_supports(feature)
-#endif
-
 typedef struct {
     const char *name;
     bool (*run)(const Job *job);
@@ -27,9 +21,11 @@ typedef struct {
 static int find_paths(Path paths[3]) {
     int count = 0;
 #ifdef HAS_X86_PATHS
-    if (SUPPORTS("avx512f") && SUPPORTS("avx512bw") && SUPPORTS("avx512vl"))
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512vl"))
         paths[count++] = (Path){"avx512", run_avx512};
-    if (SUPPORTS("avx2") && SUPPORTS("fma")) paths[count++] = (Path){"avx2", run_avx2};
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        paths[count++] = (Path){"avx2", run_avx2};
 #endif
     paths[count++] = (Path){"portable", run_portable};
     return count;
