@@ -2,7 +2,6 @@
 
 import functools
 import struct
-from dataclasses import replace
 
 import imagecodecs
 import numpy as np
@@ -16,13 +15,13 @@ from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Photo, Warn
 from hdrcli.files.pixels import is_grey, rescaled, squeezed
 
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {DHT, 0xC8, 0xCC}
-_PROGRESSIVE = (0xC2, 0xCA)
+_PROGRESSIVE, _ARITHMETIC = (0xC2, 0xCA), 0xC9
 _SUBSAMPLINGS = {(1, 1): "444", (2, 1): "422", (2, 2): "420", (4, 1): "411", (1, 2): "440"}
 _LUMA_AC = 0x10
 # Beyond this, as with Photoshop's tables, the nearest standard ones blur what the file's own kept.
 _UNLIKE_STANDARD = 0.25
-# Optimised codes and progressive scans hold all coefficients at once: up to 6 more bytes a pixel.
-_MAX_TWO_PASS_PIXELS = 26_000_000
+# Pillow copies the pixels, at 4 bytes each, and optimised codes hold all coefficients, at up to 6.
+_MAX_COPIED_PIXELS = 26_000_000
 
 
 def decode(data: bytes, admit: Admit) -> Photo:
@@ -33,6 +32,8 @@ def decode(data: bytes, admit: Admit) -> Photo:
         raise ImageError(f"a JPEG of {channels} channels is not supported")
     admit(width * height)
     end = jpeg_segments.end_of_picture(data, scan)
+    if marker < _ARITHMETIC and (end - scan) * 8 < width * height // 64:  # each block takes a bit at least
+        raise truncated(JPEG)
     trailer = data[end + 2 :]
     metadata = jpeg_segments.read_metadata(segments, trailer)
     warnings = left_out(*jpeg_segments.extras(segments, metadata, trailer))
@@ -107,10 +108,10 @@ def _nearest_quality(table: np.ndarray) -> tuple[int, float]:
 def compress(pixels: np.ndarray, coding: Coding) -> bytes | bytearray:
     """A JPEG with no metadata."""
     quality, subsampling = coding.quality or DEFAULT_QUALITY, _SUBSAMPLINGS[coding.subsampling]
-    hints = coding.hints if pixels.shape[0] * pixels.shape[1] <= _MAX_TWO_PASS_PIXELS else {}
-    optimize, progressive = hints.get("optimize", False), hints.get("progressive", False)
-    tables = hints.get("tables", {}).get(quality)
-    if (tables or progressive) and subsampling in ("444", "422", "420"):
+    small = pixels.shape[0] * pixels.shape[1] <= _MAX_COPIED_PIXELS
+    optimize = coding.hints.get("optimize", False) and (small or subsampling != "444")
+    progressive, tables = coding.hints.get("progressive", False), coding.hints.get("tables", {}).get(quality)
+    if (tables or progressive) and small and subsampling in ("444", "422", "420"):
         from PIL.JpegImagePlugin import zigzag_index
 
         from hdrcli.files.codecs import pillow

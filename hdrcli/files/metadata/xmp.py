@@ -90,7 +90,12 @@ def refreshed(packet: bytes, width: int, height: int) -> bytes:
             return str(values[namespace, name])
         return "" if _STALE.match(namespace + name) else None
 
-    return _edited(packet, rule)
+    try:
+        return _edited(packet, rule)
+    except ValueError:
+        if orientation(packet) > 1 or re.search(_STALE_HINT, packet):
+            raise
+        return packet  # lenient readers still find its captions, which are worth more than a true size
 
 
 def without_gps(packet: bytes) -> bytes:

@@ -47,8 +47,17 @@ def test_a_cut_file_that_was_closed_again_is_refused(photo, saved):
             read_photo(data[: len(data) // 2] + rest)
 
 
-def test_a_picture_that_is_really_grey_is_not(saved):
-    assert (read_photo(saved(np.full((40, 40, 3), 128, np.uint8), "JPEG")).frames[0] == 128).all()
+def test_a_size_that_the_data_cannot_fill_takes_no_memory(saved, monkeypatch):
+    data = saved(np.zeros((8, 8), np.uint8), "JPEG").replace(b"\x08\0\x08\0\x08\1", b"\x08\x50\0\x50\0\1")
+    monkeypatch.setattr(imagecodecs, "jpeg8_decode", lambda data: pytest.fail("it was decoded"))
+    with pytest.raises(ImageError, match="truncated"):
+        read_photo(data)
+
+
+@pytest.mark.parametrize("options", [{}, {"optimize": True}, {"progressive": True}], ids=str)
+def test_a_picture_that_is_really_grey_is_whole(saved, options):
+    data = saved(np.full((400, 400, 3), 128, np.uint8), "JPEG", **options)
+    assert (read_photo(data).frames[0] == 128).all()
 
 
 def test_rgb_coded_and_twelve_bit_files(picture, saved, rewrite, distance):

@@ -158,3 +158,10 @@ def test_damaged_metadata_is_left_out_with_a_warning(picture, saved, rewrite):
     result, warnings = rewrite(data, strip_gps=True)
     assert warnings == ["its EXIF is damaged, and was left out", "its XMP is damaged, and was left out"]
     assert b"48,51.49" not in result
+
+
+def test_ill_formed_xmp_stays_unless_it_would_mislead(picture, saved, rewrite, packet):
+    for orientation, kept in ((1, True), (6, False)):
+        xmp = packet(f'tiff:Orientation="{orientation}" unbound:Caption="Dawn"')
+        data, warnings = rewrite(saved(picture(), "JPEG", xmp=xmp))
+        assert (xmp in data, not warnings) == (kept, kept)
