@@ -93,9 +93,11 @@ class Photo:
 
     @staticmethod
     def of_pages(pages: list[Photo]) -> Photo:
+        """They share one coding, which is lossless if any of theirs is."""
         return replace(
             pages[0],
             frames=[frame for page in pages for frame in page.frames],
+            coding=next((page.coding for page in pages if not page.coding.quality), pages[0].coding),
             later_pages=tuple(page.metadata for page in pages[1:]),
             warnings=tuple(dict.fromkeys(warning for page in pages for warning in page.warnings)),
         )

@@ -38,24 +38,22 @@ def from_profile(photo: Photo) -> Photo:
     """Colours outside sRGB are clipped."""
     if colour.is_srgb(photo.metadata.profile):
         return photo
-    space = colour.Space(photo.metadata.profile)
-    return _converted(
-        photo, 1 if is_grey(photo.frames[0]) else 3, lambda pixels: space.to_srgb(to_unit(pixels))
-    )
+    space, channels = colour.Space(photo.metadata.profile), 1 if is_grey(photo.frames[0]) else 3
+    return _converted(photo, channels, lambda pixels: space.to_srgb(to_unit(pixels)))
 
 
 def from_cmyk(photo: Photo) -> Photo:
-    profile = photo.metadata.icc
-    if colour.model_of(profile) == "cmyk":
+    def through_profile(inks: np.ndarray) -> np.ndarray:
+        return colour.transform(inks, photo.metadata.icc, colour.srgb_profile(), colour.PERCEPTUAL)
+
+    def plainly(inks: np.ndarray) -> np.ndarray:
+        return (1 - to_unit(inks[..., :3])) * (1 - to_unit(inks[..., 3:]))
+
+    if colour.model_of(photo.metadata.icc) == "cmyk":
         with contextlib.suppress(imagecodecs.CmsError):
-            return _converted(
-                photo,
-                4,
-                lambda inks: colour.transform(inks, profile, colour.srgb_profile(), colour.PERCEPTUAL),
-            ).with_warning("CMYK was converted to sRGB")
-    return _converted(
-        photo, 4, lambda inks: (1 - to_unit(inks[..., :3])) * (1 - to_unit(inks[..., 3:]))
-    ).with_warning("CMYK with no usable profile was converted to sRGB; its colours are approximate")
+            return _converted(photo, 4, through_profile).with_warning("CMYK was converted to sRGB")
+    warning = "CMYK with no usable profile was converted to sRGB; its colours are approximate"
+    return _converted(photo, 4, plainly).with_warning(warning)
 
 
 def from_lab(photo: Photo, *, signed: bool) -> Photo:

@@ -150,3 +150,10 @@ def test_a_formats_limit_has_its_own_message(rewrite, format, limit):
     assert read_photo(rewrite(Photo([line[:, 1:]], formats.PNG), format)[0]).frames[0].shape[1] == limit
     with pytest.raises(ImageError, match=f"at most {limit:,} pixels a side.*--max-size"):
         rewrite(Photo([line], formats.PNG), format)
+
+
+@pytest.mark.parametrize("format", ["jpeg", "webp", "avif", "jxl", "heic"])
+def test_the_ends_of_the_scale_of_quality(picture, rewrite, distance, format):
+    photo = Photo([picture()], formats.JPEG, coding=Coding(90, subsampling=(2, 2)))
+    worst, best = (read_photo(rewrite(photo, format, quality=quality)[0]).frames[0] for quality in (1, 100))
+    assert distance(best, picture()) < min(1.5, distance(worst, picture()))

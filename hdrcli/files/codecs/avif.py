@@ -1,7 +1,6 @@
 """AVIF: stills through imagecodecs, at any depth, and animations through Pillow."""
 
 import struct
-from dataclasses import replace
 
 import imagecodecs
 import numpy as np
@@ -15,9 +14,8 @@ from hdrcli.files.metadata import exif
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Animation, Coding, Metadata, Photo, Warn
 from hdrcli.files.pixels import is_grey, rescaled, squeezed
 
-_SPEED = 8  # of 10; the library's default takes several times as long
+_SPEED = 8  # of 10; slower speeds buy smaller files with much more time
 _LOSSLESS = 100
-_BT709, _UNSPECIFIED, _SRGB_CURVE, _IDENTITY_MATRIX = 1, 2, 13, 0
 _SUBSAMPLINGS = {(1, 1): "4:4:4", (2, 1): "4:2:2", (2, 2): "4:2:0"}
 
 
@@ -36,7 +34,7 @@ def decode(data: bytes, admit: Admit) -> Photo:
         xmp=items.content(b"mime"),
     )
     subsampling = (1, 1) if grey else (1 + (flags >> 3 & 1), 1 + (flags >> 2 & 1))
-    coding = Coding(None if matrix == _IDENTITY_MATRIX else DEFAULT_QUALITY, bits, subsampling)
+    coding = Coding(None if matrix == cicp.IDENTITY_MATRIX else DEFAULT_QUALITY, bits, subsampling)
 
     animation = None
     if boxes.find(data, b"moov"):
@@ -100,41 +98,52 @@ def _with_plays(data: bytes, plays: int) -> bytes:
     return bytes(file)
 
 
-def encode(photo: Photo, warn: Warn) -> bytes:
-    pixels, coding, metadata = photo.frames[0], photo.coding, photo.metadata
-    subsampling = _SUBSAMPLINGS.get(coding.subsampling if coding.quality else (1, 1), "4:2:0")
-    options = {"quality": coding.quality or _LOSSLESS, "speed": _SPEED, "max_threads": cores()}
-    if photo.animation:
-        if coding.bits > 8 or not coding.quality:
-            warn("an AVIF animation is written with 8 bits a sample, and not quite losslessly")
-        frames = [rescaled(frame, white_level(frame), 255) for frame in photo.frames]
-        data = pillow.saved(
-            pillow.images_of(frames),
-            "AVIF",
-            subsampling="4:0:0" if pixels.shape[2] == 1 else subsampling,
-            duration=[max(1, round(duration)) for duration in photo.animation.durations],
-            icc_profile=metadata.profile,
-            exif=metadata.exif and exif.without_orientation(metadata.exif),
-            xmp=metadata.xmp,
-            advanced={"alpha:lossless": "1"},
-            **options,
-        )
-        return _with_plays(data, photo.animation.plays)
+def _subsampling(coding: Coding) -> str:
+    return _SUBSAMPLINGS.get(coding.subsampling if coding.quality else (1, 1), "4:2:0")
 
-    if (
-        pixels.shape[2] == 1 and coding.quality and coding.bits == 8
-    ):  # imagecodecs writes grey only losslessly
-        file: bytes | bytearray = pillow.saved(pillow.images_of(photo.frames), "AVIF", **options)
-    else:
-        bits = 8 if coding.bits == 8 else 10 if coding.bits <= 10 else 12
-        file = imagecodecs.avif_encode(
-            squeezed(rescaled(pixels, white_level(pixels), 2**bits - 1)),
-            options["quality"],
-            speed=_SPEED,
-            bitspersample=bits,
-            pixelformat=None if is_grey(pixels) else "yuv" + subsampling.replace(":", ""),
-            primaries=_UNSPECIFIED if metadata.profile else _BT709,
-            transfer=_UNSPECIFIED if metadata.profile else _SRGB_CURVE,
-            numthreads=cores(),
-        )
-    return Items(bytes(file)).with_metadata(replace(metadata, icc=metadata.profile))
+
+def _through_pillow(frames: list[np.ndarray], coding: Coding, **options: object) -> bytes:
+    return pillow.saved(
+        pillow.images_of([rescaled(frame, white_level(frame), 255) for frame in frames]),
+        "AVIF",
+        quality=coding.quality or _LOSSLESS,
+        subsampling="4:0:0" if frames[0].shape[2] == 1 else _subsampling(coding),
+        speed=_SPEED,
+        **options,
+    )
+
+
+def _still(pixels: np.ndarray, coding: Coding, *, srgb: bool) -> bytes:
+    """With no metadata."""
+    if pixels.shape[2] == 1 and coding.quality and coding.bits == 8:
+        return _through_pillow([pixels], coding)  # imagecodecs writes grey only losslessly
+    bits = 8 if coding.bits == 8 else 10 if coding.bits <= 10 else 12
+    file = imagecodecs.avif_encode(
+        squeezed(rescaled(pixels, white_level(pixels), 2**bits - 1)),
+        coding.quality or _LOSSLESS,
+        speed=_SPEED,
+        bitspersample=bits,
+        pixelformat=None if is_grey(pixels) else "yuv" + _subsampling(coding).replace(":", ""),
+        primaries=cicp.SRGB_PRIMARIES if srgb else cicp.UNSPECIFIED,
+        transfer=cicp.SRGB_CURVE if srgb else cicp.UNSPECIFIED,
+        numthreads=cores(),
+    )
+    return bytes(file)
+
+
+def encode(photo: Photo, warn: Warn) -> bytes:
+    coding, metadata = photo.coding, photo.metadata
+    if not photo.animation:
+        return Items(_still(photo.frames[0], coding, srgb=not metadata.profile)).with_metadata(metadata)
+    if coding.bits > 8 or not coding.quality:
+        warn("an AVIF animation is written with 8 bits a sample, and not quite losslessly")
+    data = _through_pillow(
+        photo.frames,
+        coding,
+        duration=[max(1, round(duration)) for duration in photo.animation.durations],
+        icc_profile=metadata.profile,
+        exif=metadata.exif and exif.without_orientation(metadata.exif),
+        xmp=metadata.xmp,
+        advanced={"alpha:lossless": "1"},
+    )
+    return _with_plays(data, photo.animation.plays)

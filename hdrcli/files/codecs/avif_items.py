@@ -86,8 +86,8 @@ class Items:
 
         properties = boxes.find(self._meta, b"iprp", b"ipco")
         profile, associations = b"", bytearray(boxes.find(self._meta, b"iprp", b"ipma"))
-        if metadata.icc:  # the main picture's list comes first: its length is at 10
-            profile = boxes.pack(b"colr", b"prof", metadata.icc)
+        if metadata.profile:  # the main picture's list comes first: its length is at 10
+            profile = boxes.pack(b"colr", b"prof", metadata.profile)
             associations.insert(11 + associations[10], len(self.all_properties) + 1)
             associations[10] += 1
 

@@ -5,6 +5,9 @@ import re
 from hdrcli.files import colour
 from hdrcli.files.codecs import high_dynamic_range
 
+UNSPECIFIED, SRGB_PRIMARIES, SRGB_CURVE = 2, 1, 13
+IDENTITY_MATRIX, BT601_MATRIX = 0, 6
+
 _HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 # Viewers show stills that have any of video's curves with that of sRGB.
 _GAMMAS = {4: 2.2, 5: 2.8, 8: 1.0, 17: 2.6}

@@ -14,8 +14,7 @@ from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Metadata, Photo, 
 from hdrcli.files.pixels import as_grey, has_alpha, is_grey, rescaled, unpremultiplied
 
 _SUBSAMPLINGS = {444: (1, 1), 422: (2, 1), 420: (2, 2)}
-_LOSSLESS, _IDENTITY_MATRIX, _BT601_MATRIX = -1, 0, 6
-_BT709, _UNSPECIFIED, _SRGB_CURVE = 1, 2, 13
+_LOSSLESS = -1
 _TILE, _LARGEST_UNTILED = 2048, 8192  # decoders in hardware stop there
 
 
@@ -39,8 +38,8 @@ def _page(image: Any, extras: list[str]) -> Photo:
     info, bits = image.info, image.info["bit_depth"]
     codes, grey = info.get("nclx_profile", {}), "chroma" not in info
     implied = cicp.profile(
-        codes.get("color_primaries", _UNSPECIFIED),
-        codes.get("transfer_characteristics", _UNSPECIFIED),
+        codes.get("color_primaries", cicp.UNSPECIFIED),
+        codes.get("transfer_characteristics", cicp.UNSPECIFIED),
         grey=grey,
     )
     pixels = np.atleast_3d(np.array(image))[:, : image.size[0]]
@@ -51,7 +50,7 @@ def _page(image: Any, extras: list[str]) -> Photo:
         exif=exif.from_payload(info["exif"] or b""),
         xmp=info.get("xmp", b""),
     )
-    lossless = codes.get("matrix_coefficients") == _IDENTITY_MATRIX
+    lossless = codes.get("matrix_coefficients") == cicp.IDENTITY_MATRIX
     subsampling = _SUBSAMPLINGS.get(info.get("chroma"), (1, 1))
     hints = {"codes": codes} if implied else {}
     coding = Coding(None if lossless else DEFAULT_QUALITY, bits, subsampling, hints)
@@ -84,11 +83,13 @@ def encode(photo: Photo, warn: Warn) -> bytes:
             icc_profile=icc or None,
             exif=b"Exif\0\0" + metadata.exif if metadata.exif else None,
             xmp=metadata.xmp or None,
-            color_primaries=codes.get("color_primaries", _UNSPECIFIED if icc else _BT709),
+            color_primaries=codes.get("color_primaries", cicp.UNSPECIFIED if icc else cicp.SRGB_PRIMARIES),
             transfer_characteristics=codes.get(
-                "transfer_characteristics", _UNSPECIFIED if icc else _SRGB_CURVE
+                "transfer_characteristics", cicp.UNSPECIFIED if icc else cicp.SRGB_CURVE
             ),
-            matrix_coefficients=_BT601_MATRIX if coding.quality or is_grey(pixels) else _IDENTITY_MATRIX,
+            matrix_coefficients=cicp.BT601_MATRIX
+            if coding.quality or is_grey(pixels)
+            else cicp.IDENTITY_MATRIX,
             full_range_flag=1,
             tile_size=_TILE if max(pixels.shape) > _LARGEST_UNTILED else 0,
         )
@@ -97,6 +98,6 @@ def encode(photo: Photo, warn: Warn) -> bytes:
         output,
         quality=_LOSSLESS if lossless else coding.quality,
         chroma=chroma if coding.quality else 444,
-        enc_params={"preset": "ultrafast"},  # the default takes eight times as long
+        enc_params={"preset": "ultrafast"},  # the default takes many seconds a photo
     )
     return output.getvalue()

@@ -15,8 +15,8 @@ from hdrcli.files.formats import JXL
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Animation, Coding, Metadata, Photo, Warn
 from hdrcli.files.pixels import has_alpha, is_grey
 
-_EFFORT_SETTING, _EFFORT = 0, 5  # of 10; the library's default takes twice as long
-_D65, _SRGB_PRIMARIES, _SRGB_CURVE = 1, 1, 13
+_EFFORT_SETTING, _EFFORT = 0, 5  # of 10; more effort buys slightly smaller files with much more time
+_D65 = 1
 _MAX_BOX = 64 << 20
 
 
@@ -34,8 +34,8 @@ def _profile(decoder: c_void_p, which: int) -> bytes:
     encoding, size = libjxl.ColourEncoding(), c_size_t()
     if libjxl.library().JxlDecoderGetColorAsEncodedProfile(decoder, which, byref(encoding)) == libjxl.SUCCESS:
         cicp.refuse_hdr(encoding.transfer_function)
-        usual_primaries = encoding.color_space or encoding.primaries == _SRGB_PRIMARIES  # grey has none
-        if usual_primaries and (encoding.white_point, encoding.transfer_function) == (_D65, _SRGB_CURVE):
+        usual_primaries = encoding.color_space or encoding.primaries == cicp.SRGB_PRIMARIES  # grey has none
+        if usual_primaries and (encoding.white_point, encoding.transfer_function) == (_D65, cicp.SRGB_CURVE):
             return b""
     call("DecoderGetICCProfileSize", decoder, which, byref(size))
     profile = ctypes.create_string_buffer(size.value)

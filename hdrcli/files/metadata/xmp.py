@@ -20,7 +20,9 @@ _STALE = re.compile(
     r"|http://ns\.apple\.com/HDRGainMap/"
     r"|http://ns\.google\.com/photos/(1\.0/(container/|image/|depthmap/|camera/(MotionPhoto|MicroVideo))|dd/)"
 )
-_STALE_HINT = rb"Thumbnails|PageInfo|hdr-gain-map|HDRGainMap|ns\.google\.com/photos"
+_STALE_HINT = (
+    rb"Thumbnails|PageInfo|hdr-gain-map|HDRGainMap|MotionPhoto|MicroVideo|/(container|image|depthmap|dd)/"
+)
 # Drones and cameras put the position in namespaces of their own, and DJI misspells it.
 _POSITION = "GPS|Latitude|Longt?itude|AbsoluteAltitude"
 

@@ -102,3 +102,8 @@ def test_subsampled_ycbcr(picture, saved, program, distance, tmp_path):
         tmp_path / "a.tif",
     )
     assert distance(read_photo(tmp_path / "a.tif").frames[0], picture()) < 3
+
+
+def test_a_lossless_page_stays_so_after_a_lossy_one(picture, rewrite):
+    data = tiff((picture(), {"compression": "jpeg"}), (picture(), {"compression": "lzw"}), metadata=None)
+    assert np.array_equal(read_photo(rewrite(data)[0]).frames[1], picture())
