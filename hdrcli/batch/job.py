@@ -8,7 +8,10 @@ from hdrcli.files.formats import Format
 from hdrcli.video.containers import CONTAINERS
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from hdrcli.edit import Edit
+    from hdrcli.files.photo import Photo
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +21,7 @@ class Job:
     format: Format | None = None  # with none, the input's own
     in_place: bool = False
     edit: "Edit | None" = None  # of a sequence's frame: all its colour work, worked out beforehand
+    photo: "Future[Photo] | None" = None  # already being read; only in a job that stays in this process
 
     @property
     def is_video(self) -> bool:

@@ -17,13 +17,12 @@ from hdrcli.batch import in_place
 from hdrcli.batch.explain import explain
 from hdrcli.batch.gate import Gate
 from hdrcli.batch.job import Job, Result
+from hdrcli.batch.reading import photo_of
 from hdrcli.engines import choose_engine
 from hdrcli.errors import DiskFullError, GpuMemoryError, ImageError
 from hdrcli.files import formats
 from hdrcli.files.atomic import replacing
-from hdrcli.files.read import read_photo
 from hdrcli.files.write import WriteOptions, encode_photo
-from hdrcli.video.containers import refuse_video
 from hdrcli.video.steady import for_folded_edits
 
 
@@ -61,9 +60,8 @@ def run_job(job: Job, treatment: Treatment, gate: Gate) -> Result:
 
 
 def _run_photo(job: Job, treatment: Treatment, gate: Gate) -> Result:
-    refuse_video(job.source)
     with gate.memory() as reserve:
-        photo = read_photo(job.source, treatment.max_pixels, reserve)
+        photo = photo_of(job, treatment.max_pixels, reserve)
         if not photo.format.writable and job.output and (job.in_place or not job.format):
             raise ImageError(f"{photo.format.label} files cannot be written; use -o, with --format")
         gate.check()

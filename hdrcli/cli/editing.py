@@ -40,8 +40,14 @@ _NEEDS = {"expand": "rotate", "crop_center": "crop", "crop_fill": "crop", "null"
 
 def edit(options: Options, default_suffix: str) -> None:
     _check_combination(options)
+    # The network's matrices are too small to share out, and idle BLAS threads spin on the kernel's cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _no_garbage_collection():
         plan = _plan(options, default_suffix)
+        if len(plan.jobs) == 1 and not (options["dry_run"] or options["sequence"] or options["scheduler"]):
+            from hdrcli.batch.reading import with_head_start
+
+            plan.jobs[0] = with_head_start(plan.jobs[0], options["max_pixels"])
         treatment = _treatment(options, plan)
     with Report(plan, as_json=options["json"]) as report:
         for job, result in plan.settled:
@@ -128,9 +134,6 @@ def _plan(options: Options, default_suffix: str) -> Plan:
 
 
 def _treatment(options: Options, plan: Plan) -> "Treatment":
-    # The network's matrices are too small to share out, and idle BLAS threads spin on the kernel's cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
     from hdrcli.batch.work import Treatment
     from hdrcli.edit import Adjustments
     from hdrcli.files.write import WriteOptions
