@@ -1,4 +1,4 @@
-"""Builds the C kernel. Everything else is in pyproject.toml."""
+"""Builds the C extensions. Everything else is in pyproject.toml."""
 
 import sys
 from pathlib import Path
@@ -18,7 +18,14 @@ setup(
             extra_compile_args=FLAGS,
             py_limited_api=True,
             optional=True,  # with no compiler, the torch engine takes over
-        )
+        ),
+        Extension(
+            "hdrcli.video._yuv420",
+            sources=["hdrcli/video/yuv420.c"],
+            extra_compile_args=FLAGS,
+            py_limited_api=True,
+            optional=True,  # FFmpeg's slower conversion takes over
+        ),
     ],
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

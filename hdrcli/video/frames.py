@@ -9,9 +9,10 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from hdrcli import pipeline
-from hdrcli.edit import Edit
+from hdrcli.edit import IDENTITY, Edit
 from hdrcli.files.pixels import upright
 from hdrcli.pipeline import Settings
+from hdrcli.video import shortcut
 from hdrcli.video.encoding import bits_of, has_alpha
 from hdrcli.video.steady import for_folded_edits, sample_size
 
@@ -47,6 +48,10 @@ def orientation_of(frame: av.VideoFrame) -> int:
     return _ORIENTATIONS.get((a, b, c, d), 1)
 
 
+def _changes_nothing(edit: Edit) -> bool:
+    return bool(abs(edit.grid - IDENTITY).max() < 1e-5)  # averaging leaves rounding errors
+
+
 class FrameEditor:
     """Edits frames like `first`. They stay as they are stored, on their side perhaps, unless `straighten`."""
 
@@ -59,7 +64,6 @@ class FrameEditor:
         self.reshapes = straighten or bool(
             geometry.rotate or geometry.corners or geometry.transform or geometry.crop or geometry.max_size
         )
-        self._changes = self.reshapes or settings.changes_colours
         self._settings, self._sample_size = for_folded_edits(settings), sample_size(settings)
         # Geometry refers to the picture as it is shown, so oblong pixels are made square first.
         self.aspect = Fraction(1) if self.reshapes else aspect
@@ -94,8 +98,14 @@ class FrameEditor:
     def apply(self, frame: av.VideoFrame, edit: Edit, encoder: av.VideoCodecContext) -> av.VideoFrame:
         """The edited frame, in the encoder's size and format."""
         size = encoder.width, encoder.height
-        if not self._changes and frame.format.name == encoder.pix_fmt and (frame.width, frame.height) == size:
-            return frame
+        fits = frame.format.name == encoder.pix_fmt and (frame.width, frame.height) == size
+        if fits and not self.reshapes:
+            if not self._settings.adjustments.clip and _changes_nothing(edit):
+                return frame
+            if shortcut.takes(frame):
+                matrix = MATRIX_BT709 if self._matrix else frame.colorspace
+                shortcut.pack(self._edited(shortcut.unpack(frame, matrix), edit), frame, matrix)
+                return frame
         rgb = self._unpacked(frame)
         pixels = rgb.to_ndarray()
         result = self._edited(pixels, edit)

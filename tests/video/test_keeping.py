@@ -108,6 +108,6 @@ def test_all_but_the_pictures_is_kept(ffmpeg, folder, name):
 @pytest.mark.parametrize("name", COLOURS)
 def test_colours_do_not_shift_on_the_way_through_rgb(ffmpeg, folder, name):
     difference = ffmpeg.read(folder / "out" / name) - ffmpeg.read(folder / name)
-    # FFmpeg's own conversion to full range leaves both colour differences half a level low.
-    assert abs(difference.mean((0, 1, 2))).max() < (1.1 if "_pc_" in name else 0.2)
+    # For 10 bits FFmpeg converts, and in full range it leaves the colour differences a little low.
+    assert abs(difference.mean((0, 1, 2))).max() < (1 if "pc_yuv420p10" in name else 0.2)
     assert np.percentile(abs(difference), 99) <= 3
