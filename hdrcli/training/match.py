@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from hdrcli.edit import Edit
 from hdrcli.errors import ImageError
 from hdrcli.files.colour import srgb_profile, transform
 from hdrcli.files.photo import Photo
-from hdrcli.files.pixels import as_rgb, is_grey, on_white
+from hdrcli.files.pixels import as_rgb, colour_of, is_grey
 from hdrcli.geometry import Geometry
 from hdrcli.resample import resize_pixels
 from hdrcli.training.alignment import are_aligned
@@ -24,7 +25,7 @@ ALIGNMENT_SIDE = 256
 DETAIL_SIDE = 640
 REGIONS = 8  # a side
 
-POOR_PSNR = 28
+POOR_PSNR, FLAWLESS_PSNR = 28, 45
 LOCAL_LEVELS = 2  # of 255
 USUAL_SHARPNESS = (0.8, 1.2)
 MISFIT = "cropped, turned or another picture; export the edit with the whole frame"
@@ -39,6 +40,7 @@ class Match(NamedTuple):
 
 def match(before: Photo, after: Photo) -> Match:
     """Raises `ImageError`, with no file's name, if `after` is not a whole copy of `before`."""
+    after = without_stale_gamma(after, before)
     size = _common_size(before.frames[0].shape[:2], after.frames[0].shape[:2])
     pair = [_resized(photo.frames[0], *size) for photo in (before, after)]
     # The look will meet pixels like those of `before`, which are not converted if they are near sRGB.
@@ -50,11 +52,11 @@ def match(before: Photo, after: Photo) -> Match:
             for pixels, photo in zip(pair, (before, after), strict=True)
         ]
 
-    if not are_aligned(*(rgb @ LUMA for rgb in colours(Geometry(max_size=ALIGNMENT_SIDE).shrink))):
-        raise ImageError(f"it is {MISFIT}")
     opaque = _opaque(_sample(pair[0])) & _opaque(_sample(pair[1]))
     if not opaque.any():
         raise ImageError("the two have no opaque pixels in common")
+    if not are_aligned(*(rgb @ LUMA for rgb in colours(Geometry(max_size=ALIGNMENT_SIDE).shrink))):
+        raise ImageError(f"it is {MISFIT}")
 
     old, new = (rgb[opaque] for rgb in colours(_sample))
     edit = solve_look(old, new)
@@ -68,7 +70,17 @@ def match(before: Photo, after: Photo) -> Match:
     return Match(edit, score, psnr(old[None], new[None]), excess)
 
 
+def without_stale_gamma(after: Photo, before: Photo) -> Photo:
+    """ImageMagick's `-gamma` also changes a PNG's stated gamma, and heeding that would undo the edit."""
+    metadata = after.metadata
+    if before.space or not metadata.implied_icc or all(block.kind != b"gAMA" for block in metadata.blocks):
+        return after
+    return replace(after, metadata=replace(metadata, implied_icc=before.metadata.implied_icc))
+
+
 def _excess(score: float, local_levels: float, sharpness: float) -> str | None:
+    if score > FLAWLESS_PSNR:
+        return None
     changes_detail = not USUAL_SHARPNESS[0] <= sharpness <= USUAL_SHARPNESS[1]
     # Blur alone leaves some local error, and a heavy vignette hides some detail.
     if local_levels > LOCAL_LEVELS * (4 if changes_detail else 1):
@@ -96,12 +108,14 @@ def _sample(pixels: np.ndarray) -> np.ndarray:
 
 
 def _opaque(pixels: np.ndarray) -> np.ndarray:
-    return to_unit(pixels[..., -1]) == 1 if has_alpha(pixels) else np.ones(pixels.shape[:2], bool)
+    """As opaque as the picture gets anywhere, or nearly."""
+    alpha = pixels[..., -1] if has_alpha(pixels) else np.ones(pixels.shape[:2])
+    return alpha >= 0.95 * alpha.max()
 
 
 def _converted(pixels: np.ndarray, profile: bytes, target: bytes) -> np.ndarray:
-    """As RGB floats in the terms of the profile `target`. No profile means sRGB."""
-    floats = to_unit(on_white(pixels) if has_alpha(pixels) else pixels)
+    """As RGB floats in the terms of the profile `target`. No profile means sRGB, and hidden is black."""
+    floats = to_unit(colour_of(pixels)) * _opaque(pixels)[..., None]
     if profile != target:
         floats = transform(
             floats if profile else as_rgb(floats), profile or srgb_profile(), target or srgb_profile()

@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
+from PIL.PngImagePlugin import PngInfo
 from skimage import data
 
 from hdrcli import enhance
@@ -75,6 +76,14 @@ def test_a_look_from_an_srgb_export_suits_the_adobe_rgb_shoot(hdrcli, tmp_path, 
     hdrcli("match", samples / "rocket.jpg", "after.png", "-o", "look.safetensors")
     hdrcli("enhance", samples / "rocket.jpg", "-m", "look.safetensors", "-o", "result.png")
     assert psnr(read_srgb(tmp_path / "result.png"), read_srgb(tmp_path / "after.png")) > 42
+
+
+def test_a_gamma_chunk_does_not_undo_a_change_of_gamma(hdrcli, tmp_path, before):
+    after, chunks = before.point(lambda level: round(255 * (level / 255) ** (1 / 1.5))), PngInfo()
+    chunks.add(b"gAMA", round(45_455 * 1.5).to_bytes(4))
+    after.save(tmp_path / "after.png", pnginfo=chunks)
+    hdrcli("match", "before.png", "after.png", "-o", "look.safetensors")
+    assert psnr(enhance(np.asarray(before), model=tmp_path / "look.safetensors"), np.asarray(after)) > 40
 
 
 def test_a_local_edit_warns_and_still_gives_a_look(hdrcli, tmp_path, before):

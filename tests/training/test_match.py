@@ -66,7 +66,12 @@ def test_hidden_pixels_teach_nothing():
     found = matched(np.dstack([BEFORE // 2, alpha]), np.dstack([BEFORE, alpha]))
     assert apply_look(found.edit, np.ones(3)).max() < 0.55
     with pytest.raises(ImageError, match="no opaque pixels"):
-        matched(np.dstack([BEFORE, 0 * alpha]), np.dstack([BEFORE, 0 * alpha]))
+        matched(np.dstack([BEFORE, alpha]), np.dstack([BEFORE, 255 - alpha]))
+
+
+def test_a_picture_that_is_translucent_all_over_gives_its_look():
+    alpha = np.full((200, 300, 1), 100, np.uint8)
+    assert holds_the_look(matched(np.dstack([AFTER, alpha]), np.dstack([BEFORE, alpha])))
 
 
 @pytest.mark.parametrize(
