@@ -9,7 +9,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from hdrcli import pipeline
-from hdrcli.edit import IDENTITY, Edit
+from hdrcli.edit import Edit
 from hdrcli.files.pixels import upright
 from hdrcli.pipeline import Settings
 from hdrcli.video import shortcut
@@ -46,10 +46,6 @@ def display_matrix(frame: av.VideoFrame) -> tuple[int, ...] | None:
 def orientation_of(frame: av.VideoFrame) -> int:
     a, b, _, c, d, *_ = np.sign(display_matrix(frame) or [0] * 9)
     return _ORIENTATIONS.get((a, b, c, d), 1)
-
-
-def _changes_nothing(edit: Edit) -> bool:
-    return bool(abs(edit.grid - IDENTITY).max() < 1e-5)  # averaging leaves rounding errors
 
 
 class FrameEditor:
@@ -100,7 +96,7 @@ class FrameEditor:
         size = encoder.width, encoder.height
         fits = frame.format.name == encoder.pix_fmt and (frame.width, frame.height) == size
         if fits and not self.reshapes:
-            if not self._settings.adjustments.clip and _changes_nothing(edit):
+            if edit.is_identity and not self._settings.adjustments.clip:
                 return frame
             if shortcut.takes(frame):
                 matrix = MATRIX_BT709 if self._matrix else frame.colorspace

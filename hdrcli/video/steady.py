@@ -9,7 +9,7 @@ import numpy as np
 
 from hdrcli import pipeline
 from hdrcli.arrays import to_unit
-from hdrcli.edit import Adjustments, Edit
+from hdrcli.edit import IDENTITY, Adjustments, Edit
 from hdrcli.engines import Engine
 from hdrcli.pipeline import Settings
 from hdrcli.video.scenes import Light, SceneTracker
@@ -30,7 +30,7 @@ SHARING_EXPOSURE = 0.05
 
 class _Seen(NamedTuple):
     light: Light
-    edit: Edit
+    change: np.ndarray  # a grid less the identity; where there is none, a single cell of zeros
 
 
 def sample_size(settings: Settings) -> int:
@@ -57,6 +57,7 @@ def steady_edits(
     With `deflicker` it begins with a gain, which puts the frame's exposure on the trend of those frames.
     """
     tracker, reach = SceneTracker(), REACH * smooth
+    guide = (settings.model or Edit.identity()).guide
     lit = (((frame, sample, 1.0), tracker.follow(sample)) for frame, sample in frames)
     predicted = (
         _predicted(_deflickered(lit, reach), settings, sharing=1)
@@ -67,10 +68,10 @@ def steady_edits(
         scenes, exposures = np.array([other.light for other in others]).T
         kinship = np.exp(-(((exposures - own.light.exposure) / KINDRED_EXPOSURE) ** 2))
         weights = _nearness(offsets, reach) * (scenes == own.light.scene) * kinship
-        grids = np.stack([other.edit.grid for other in others])
-        grid = np.tensordot((weights / weights.sum()).astype(np.float32), grids, 1)
+        shares = (weights / weights.sum()).astype(np.float32)
+        grid = IDENTITY + sum(share * other.change for share, other in zip(shares, others, strict=True))
         grid[..., :3] *= gain
-        yield frame, Edit(grid, replace(own.edit.guide, matrix=own.edit.guide.matrix * gain))
+        yield frame, Edit(grid, replace(guide, matrix=guide.matrix * gain))
 
 
 _Lit = tuple[tuple[Frame, np.ndarray, float], Light]  # a frame with its sample and gain, and its light
@@ -112,9 +113,10 @@ def _predicted(
             or abs(light.exposure - last.light.exposure) > SHARING_EXPOSURE
         ):
             evened = sample if gain == 1 else to_unit(sample) * gain
-            last, shared_by = _Seen(light, pipeline.folded_edit([evened], settings) or Edit.identity()), 0
+            edit = pipeline.folded_edit([evened], settings) or Edit.identity()
+            last, shared_by = _Seen(light, edit.grid - IDENTITY), 0
         shared_by += 1
-        yield (frame, gain), _Seen(light, last.edit)
+        yield (frame, gain), _Seen(light, last.change)
 
 
 def _nearness(offsets: np.ndarray, reach: int) -> np.ndarray:

@@ -5,7 +5,7 @@ import pytest
 
 from hdrcli import pipeline
 from hdrcli.arrays import to_unit
-from hdrcli.edit import Edit, Guide
+from hdrcli.edit import IDENTITY, Edit, Guide
 from hdrcli.engines import choose_engine
 from hdrcli.network.kinds import Model
 from hdrcli.video.scenes import SceneTracker
@@ -20,6 +20,17 @@ class AutoExposure(Model):
 
     def predict(self, rgb):
         return Edit.identity().then(np.eye(3) * 0.45 / to_unit(rgb).mean())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Moody(Model):
+    """Doubles the shadows of dark pictures, and leaves all others exactly alone."""
+
+    sample_size = 32
+
+    def predict(self, rgb):
+        gains = np.float32([2 if to_unit(rgb).mean() < 0.25 else 1, 1])
+        return Edit(np.ones((2, 3, 1, 1, 1), np.float32) * gains[:, None, None] * IDENTITY, self.guide)
 
 
 EXPOSING = pipeline.Settings(AutoExposure("exposing", "", Guide.luma()), choose_engine("cpu"))
@@ -51,6 +62,14 @@ def test_a_bright_visitor_hardly_moves_the_background(scene, stay, width):
 
     assert flicker(0) > 1
     assert flicker(15) < flicker(0) / 3
+
+
+def test_frames_that_need_no_edit_share_that_of_their_neighbours():
+    frames = np.full((60, 32, 32, 3), 50)
+    frames[np.arange(60) // 6 % 2 == 1, :, :12] = 235
+    moody = pipeline.Settings(Moody("moody", "", Guide.luma((0, 0.9, 1))), choose_engine("cpu"))
+    assert steadied(frames, moody, smooth=0)[[0, 6], 0, -1, 0].tolist() == [100, 50]
+    assert abs(steadied(frames, moody)[:, 0, -1] - 75).max() <= 6
 
 
 @pytest.mark.parametrize("second", ["rocket.jpg", "cat_faded.jpg"])
