@@ -3,27 +3,26 @@
 import numpy as np
 from PIL import Image
 
-from hdrcli.arrays import Array, bands, from_unit, has_alpha, is_tensor, namespace, to_unit, white_level
-
-BAND_PIXELS = 1 << 17
+from hdrcli.arrays import Array, from_unit, has_alpha, is_tensor, namespace, to_unit, white_level
 
 
 def warp_pixels(pixels: Array, transform: np.ndarray, size: tuple[int, int], interpolation: str) -> Array:
     import torch
 
+    from hdrcli.engines.torch_engine import bands_of
     from hdrcli.engines.transfer import as_tensor
-    from hdrcli.ops.transform import transform_band
+    from hdrcli.ops.transform import bordered, transform_band
 
     tensor = as_tensor(pixels)
     premultiply = has_alpha(tensor) and interpolation == "bilinear"
-    source = tensor if tensor.dtype == torch.uint8 and not premultiply else to_unit(tensor)
+    images = bordered((tensor if tensor.dtype == torch.uint8 and not premultiply else to_unit(tensor))[None])
     if premultiply:
-        source[..., :-1] *= source[..., -1:]
-    images, transforms = source.contiguous()[None], torch.from_numpy(transform)[None]
+        images[..., :-1] *= images[..., -1:]
+    transforms = torch.from_numpy(transform)[None]
     out = tensor.new_empty(*size, tensor.shape[2])
-    for rows in bands(*size, BAND_PIXELS):
+    for rows in bands_of(out):
         band = transform_band(images, transforms, interpolation, range(rows.start, rows.stop), size[1])[0]
-        band = band / white_level(source)
+        band = band / white_level(images)
         if premultiply:
             band[..., :-1] = _straight(band[..., :-1], band[..., -1:])
         out[rows] = from_unit(band, out.dtype)

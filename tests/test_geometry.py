@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from hdrcli import ops, resample
+from hdrcli import ops
+from hdrcli.engines import torch_engine
 from hdrcli.errors import ImageError
 from hdrcli.geometry import Geometry, Percent
 
@@ -77,7 +78,7 @@ def test_corners_become_the_corners():
 @pytest.mark.parametrize("interpolation", ["bilinear", "nearest"])
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_a_transform_in_bands_is_the_op_rounded(dtype, interpolation, monkeypatch):
-    monkeypatch.setattr(resample, "BAND_PIXELS", 500)
+    monkeypatch.setattr(torch_engine, "CPU_BAND_PIXELS", 500)
     pixels, transform = random_pixels((40, 60, 3), dtype), (0.9, 0.1, 2.3, -0.2, 1.1, 1.6, 0.002, -0.001)
     images = torch.tensor(pixels.astype(np.float32))[None]
     expected = ops.projective_transform(images, torch.tensor([transform]), interpolation)[0]

@@ -42,6 +42,8 @@ def edit(options: Options, default_suffix: str) -> None:
     _check_combination(options)
     # The network's matrices are too small to share out, and idle BLAS threads spin on the kernel's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # So do torch's: with every core busy, that made a rotation fifteen times as slow.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     with _no_garbage_collection():
         plan = _plan(options, default_suffix)
         if len(plan.jobs) == 1 and not (options["dry_run"] or options["sequence"] or options["scheduler"]):

@@ -12,13 +12,17 @@ CPU_BAND_PIXELS = 1 << 16
 GPU_BAND_PIXELS = 1 << 21
 
 
+def bands_of(pixels: torch.Tensor) -> list[slice]:
+    return bands(len(pixels), pixels.shape[1], CPU_BAND_PIXELS if pixels.is_cpu else GPU_BAND_PIXELS)
+
+
 @torch.no_grad()
 def apply(
     edit: Edit, rgb: Array, out: Array, bounds: tuple[float, float], top: int, height: int, threads: int
 ) -> None:
     source, target = as_tensor(rgb), as_tensor(out)
     grid = as_tensor(edit.grid).to(source.device).flatten(3)[None]
-    for rows in bands(len(source), source.shape[1], CPU_BAND_PIXELS if source.is_cpu else GPU_BAND_PIXELS):
+    for rows in bands_of(source):
         image = to_unit(source[None, rows])
         result = apply_matrices(slice_band(grid, edit.guide(image), top + rows.start, height), image)
         result = result[0].nan_to_num_(bounds[0]).clamp_(*bounds)

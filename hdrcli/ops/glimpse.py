@@ -58,15 +58,15 @@ def _overlap(start: int, length: int, extent: int) -> tuple[slice, slice]:
 
 
 def _noise_like(image: Tensor, shape: torch.Size, kind: str, generator: torch.Generator | None) -> Tensor:
-    values = image.detach().float()
-    device = image.device if generator is None else generator.device
-    draw = torch.rand if kind == "uniform" else torch.randn
-    unit = draw(shape, generator=generator, device=device).to(image.device)
     if kind == "uniform":
-        noise = values.min().lerp(values.max(), unit)
+        low, high = image.detach().float().aminmax()
+        draw, offset, scale = torch.rand, low, high - low
     else:
-        noise = values.mean() + values.std(correction=0) * unit
+        scale, offset = torch.std_mean(image.detach().float(), correction=0)
+        draw = torch.randn
+    device = image.device if generator is None else generator.device
+    noise = draw(shape, generator=generator, device=device).to(image.device).mul_(scale).add_(offset)
     if image.is_floating_point():
         return noise
     limits = torch.iinfo(image.dtype)
-    return noise.round().clamp(limits.min, limits.max)
+    return noise.round_().clamp_(limits.min, limits.max)

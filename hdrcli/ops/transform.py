@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from hdrcli.ops.checks import check_choice, check_shape, checked_size
 
@@ -33,47 +34,43 @@ def projective_transform(
     check_shape("transforms", transforms, 1 if transforms.shape[:1] == (1,) else len(images), 8)
     check_choice("interpolation", interpolation, "nearest", "bilinear")
     height, width = images.shape[1:3] if output_size is None else checked_size("output_size", output_size)
-    return transform_band(images.contiguous(), transforms, interpolation, range(height), width).to(
-        images.dtype
-    )
+    return transform_band(bordered(images), transforms, interpolation, range(height), width).to(images.dtype)
+
+
+def bordered(images: Tensor) -> Tensor:
+    """With one pixel of zeros all round, which stands for everything outside."""
+    return pad(images, (0, 0, 1, 1, 1, 1)).contiguous()
 
 
 def transform_band(images: Tensor, transforms: Tensor, interpolation: str, rows: range, width: int) -> Tensor:
-    """Some rows of `projective_transform`, of contiguous images. A bilinear result is left as floats."""
+    """Some rows of `projective_transform`, of `bordered` images. A bilinear result is left as floats."""
     wide = images.dtype == torch.float64 and transforms.dtype == torch.float64
     dtype = torch.float64 if wide else torch.float32
     a0, a1, a2, b0, b1, b2, c0, c1 = transforms.to(images.device, dtype).T[:, :, None, None]
     column = torch.arange(width, dtype=dtype, device=images.device)
     row = torch.arange(rows.start, rows.stop, dtype=dtype, device=images.device)[:, None]
+    batch, lines, stride, channels = images.shape
     k = c0 * column + c1 * row + 1
-    # Whatever is far outside or undefined (k = 0) moves to just outside, where it fits an integer.
-    x = ((a0 * column + a1 * row + a2) / k).nan_to_num(-2).clamp(-2, images.shape[2] + 1)
-    y = ((b0 * column + b1 * row + b2) / k).nan_to_num(-2).clamp(-2, images.shape[1] + 1)
+    # Whatever is outside, or undefined as k is 0, lands on the border.
+    x = ((a0 * column + a1 * row + a2) / k).nan_to_num(-1).clamp(-1, stride - 2)
+    y = ((b0 * column + b1 * row + b2) / k).nan_to_num(-1).clamp(-1, lines - 2)
+    origins = torch.arange(batch, device=images.device)[:, None, None] * (lines * stride) + stride + 1
+
+    def read(index: Tensor) -> Tensor:
+        return images.flatten(0, 2).index_select(0, index.flatten()).view(*index.shape, channels)
+
     if interpolation == "nearest":
-        return _read(images, _round_half_away(y), _round_half_away(x))
+        return read(origins + _round_half_away(y) * stride + _round_half_away(x))
 
     # float32 holds every byte, but not every wider integer.
     blend = torch.float32 if images.dtype in (torch.uint8, torch.float32) else torch.float64
-    left, top = x.floor(), y.floor()
+    left, top = x.floor().clamp(max=stride - 3), y.floor().clamp(max=lines - 3)
     across, down = (x - left)[..., None].to(blend), (y - top)[..., None].to(blend)
-    xs, ys = left.long(), top.long()
+    corner = origins + top.long() * stride + left.long()
     upper, lower = (
-        _read(images, line, xs).to(blend).lerp(_read(images, line, xs + 1).to(blend), across)
-        for line in (ys, ys + 1)
+        read(at).to(blend).lerp(read(at + 1).to(blend), across) for at in (corner, corner + stride)
     )
     return upper.lerp(lower, down)
-
-
-def _read(images: Tensor, y: Tensor, x: Tensor) -> Tensor:
-    """The pixels at integer `y` and `x` `[B or 1, h, w]`, with 0 outside."""
-    batch, height, width, channels = images.shape
-    inside = ((y >= 0) & (y < height) & (x >= 0) & (x < width)).expand(batch, -1, -1)
-    if not images.numel():
-        return images.new_zeros(*inside.shape, channels)
-    first = torch.arange(batch, device=images.device)[:, None, None] * (height * width)
-    index = (first + y * width + x) * inside
-    pixels = images.reshape(-1, channels).index_select(0, index.flatten()).view(*inside.shape, channels)
-    return torch.where(inside[..., None], pixels, 0)
 
 
 def _round_half_away(values: Tensor) -> Tensor:
