@@ -27,9 +27,14 @@ def cpu_kernels(photo: Path) -> None:
     pixels = read_photo(photo).frames[0]
     edit, out = load_model("auto").predict(pixels), pixels.copy()
     lut = ImageFilter.Color3DLUT.generate(33, lambda r, g, b: (r**0.8, g**0.9, b))
-    kernel = partial(native_engine.apply, edit, pixels, out, (0, 1), 0, len(pixels), 1)
-    rivals = {
-        **{f"**C kernel, {path}**": partial(kernel, path) for path in _kernel.paths()},
+    rivals = {}
+    for path in _kernel.paths():
+        kernel = partial(native_engine.apply, bounds=(0, 1), top=0, height=len(pixels), threads=1, path=path)
+        rivals[f"**C kernel, {path}**"] = partial(kernel, edit, pixels, out)
+        if path != "portable":
+            too_strong_for_fixed_point = edit.then(20 * np.eye(3))
+            rivals[f"C kernel, {path}, in floats"] = partial(kernel, too_strong_for_fixed_point, pixels, out)
+    rivals |= {
         "torch engine": partial(Engine("torch", "cpu").apply, edit, pixels, out),
         PLAIN: partial(_plain_torch, edit, torch.from_numpy(pixels)),
         "Pillow's 3D LUT, 33 a side": partial(Image.fromarray(pixels).filter, lut),

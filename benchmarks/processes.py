@@ -58,7 +58,8 @@ def many_photos(photo: Path, scratch: Path) -> None:
     }
     for name, (program, line) in _PEERS.items():
         if shutil.which(program):
-            each = f'ls "$0" | xargs -P {cores()} -I @ sh -c "$2" "$0/@" "$1/@"'
+            # The files are already shared out among the cores; ImageMagick's own threads would only slow it.
+            each = f'ls "$0" | MAGICK_THREAD_LIMIT=1 xargs -P {cores()} -I @ sh -c "$2" "$0/@" "$1/@"'
             commands[name] = ["sh", "-c", each, inputs, outputs, line]
     _compare(f"{BATCH} photos, {cores()} at a time", commands, YARDSTICK, rounds=3, seconds=8)
 

@@ -1,4 +1,4 @@
-"""When the C kernel may edit 8-bit pixels in 16-bit integers, which is twice as fast, and with what numbers.
+"""When the C kernel may edit 8-bit pixels in 16-bit integers, which is much faster, and with what numbers.
 
 A pixel is its level × 128, and every product is divided by 32768 and rounded. A result is in levels, with as
 many fraction bits as the edit's largest values leave room for. A depth is in 4096ths of a layer, counted from

@@ -6,7 +6,7 @@
  */
 #include "floats.h"
 
-enum { LANES = sizeof(Floats) / sizeof(float) };
+enum { LANES = sizeof(Floats) / sizeof(float), ALL_LANES = (1 << LANES) - 1 };
 
 static ptrdiff_t cell_size(ptrdiff_t depth) { return COEFFICIENTS * depth; }
 
@@ -22,12 +22,14 @@ TARGET static inline Floats coefficient(Tables tables, ptrdiff_t at, Ints picks,
 
 TARGET static void slice(Planes *restrict planes, const float *across, ptrdiff_t start, ptrdiff_t stop,
                          Tables tables, ptrdiff_t depth) {
+    /* The window stays where it is for as long as it serves, so that the loads need not wait for it. */
+    int window = window_around(planes->depth[start]);
     for (ptrdiff_t i = start; i < stop; i += LANES) {
         const Floats x = PS(loadu)(across + i), depths = PS(loadu)(planes->depth + i);
         const Ints layers = EPI32(cvttps)(depths);
         const Floats z = PS(sub)(depths, PS(cvtepi32)(layers));
-        for (unsigned pending = (1u << LANES) - 1; pending;) {
-            const int window = window_around(planes->depth[i + __builtin_ctz(pending)]);
+        for (unsigned pending = ALL_LANES;;
+             window = window_around(planes->depth[i + __builtin_ctz(pending)])) {
             const Ints in_window = EPI32(sub)(layers, EPI32(set1)(window)), picks = picks_for(in_window);
             const Mask served = fits_window(in_window);
             for (int output = 0; output < 3; output++) {
@@ -37,10 +39,10 @@ TARGET static void slice(Planes *restrict planes, const float *across, ptrdiff_t
                     sum = multiply_add(factor, PS(loadu)(planes->rgb[c] + i), sum);
                 }
                 float *result = planes->result[output] + i;
-                const bool first_turn = pending & 1;
-                PS(storeu)(result, first_turn ? sum : choose(served, sum, PS(loadu)(result)));
+                PS(storeu)(result, pending == ALL_LANES ? sum : choose(served, sum, PS(loadu)(result)));
             }
             pending &= ~bits(served);
+            if (!pending) break;
         }
     }
 }
