@@ -21,7 +21,7 @@ from hdrcli.cli.options import examples
 def command(**options: Any) -> None:
     """Change the colour, contrast and geometry of photos, in the order below, without a model.
 
-    An INPUT is a file, a folder, or - for standard input.
+    An INPUT is a photo, a video, a folder of photos, or - for standard input.
     """
     from hdrcli.cli.editing import edit
 

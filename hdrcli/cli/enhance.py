@@ -14,6 +14,8 @@ from hdrcli.cli.options import examples
         hdrcli enhance shoot/ -m lowlight -s 0.7        # writes shoot_enhanced/
         hdrcli enhance -r archive/ -o out/ --update     # only what is new
         hdrcli enhance photo.heic --max-size 2048 --strip-gps -o web.jpg
+        hdrcli enhance clip.mp4                         # writes clip_enhanced.mp4
+        hdrcli enhance --sequence timelapse/            # without flicker
         cat a.jpg | hdrcli enhance - > b.jpg
         """
     ),
@@ -23,7 +25,7 @@ from hdrcli.cli.options import examples
 def command(**options: Any) -> None:
     """Run a model on photos, then any adjustments and geometry, in the order below.
 
-    An INPUT is a file, a folder, or - for standard input.
+    An INPUT is a photo, a video, a folder of photos, or - for standard input.
     """
     from hdrcli.cli.editing import edit
 

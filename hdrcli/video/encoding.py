@@ -106,7 +106,7 @@ def _own_encoder(video: av.VideoStream, format: av.VideoFormat) -> Iterator[_Enc
     elif name in _ENCODERS:
         yield _ENCODERS[name]
     elif codec.lossless and not codec.lossy:
-        yield _Encoder(name, {})
+        yield from (_Encoder(name, {}), _Encoder("ffv1", {}))
 
 
 def _best_format(
@@ -122,6 +122,7 @@ def _best_format(
         format
         for format in codec.video_formats or [source]
         if (bits_of(format) >= 10 if bits > 8 else bits_of(format) <= 8)
+        and not format.has_palette
         and not (encoder.even_sides and splits_colour(format, *size))
         # The lossy codecs keep transparency on the side, where few players look for it.
         and not (encoder.crf and has_alpha(format))

@@ -105,6 +105,10 @@ class Pictures:
         self._mux(self.stream.encode(result))
 
     def finish(self) -> None:
+        old = self._source.video
+        if old.duration and self._pts is not None:  # the last frame may be held until the track ends
+            held = (old.start_time or 0) + old.duration - self._pts
+            self._durations[self._pts] = max(held, self._durations.get(self._pts, 0))
         self._mux(self.stream.encode(None))
 
     def _mux(self, packets: list[av.Packet]) -> None:

@@ -30,7 +30,7 @@ KINDS = {
     " -movflags use_metadata_tags -metadata com.apple.quicktime.make=Apple",
     "variable.mp4": rf"{PICTURE} {SOUND} -vf select=lt(mod(n*n\,7)\,2) -vsync vfr",
     "variable.mkv": f"-i variable.mp4 -c copy {DATE}",
-    "trimmed.mp4": "-ss 0.2 -i aac.mp4 -c copy",
+    "trimmed.mp4": "-ss 0.21 -t 0.3 -i aac.mp4 -c copy",
     "late.mp4": "-itsoffset 0.5 -i aac.mp4 -i aac.mp4 -map 0:v -map 1:a -c copy",
     "fragments.mp4": f"{PICTURE} {SOUND} -g 10 -movflags frag_keyframe+empty_moov",
     "tracks.mp4": f"{PICTURE} {SOUND} {SOUND} {TEXTS} -c:s mov_text -c:a:1 ac3",
