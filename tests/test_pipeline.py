@@ -116,6 +116,16 @@ def test_pixels_may_lie_any_way_and_be_read_only():
     np.testing.assert_array_equal(process(frozen, NATIVE, reuse=True), expected)
 
 
+@pytest.mark.parametrize("engine", ["native", "torch"])
+def test_arrays_may_be_unaligned_as_they_come_off_a_network(engine):
+    def unaligned(array):
+        return np.frombuffer(bytearray(1) + array.tobytes(), array.dtype, offset=1).reshape(array.shape)
+
+    pixels, settings = random_pixels((9, 14, 3), np.uint16), replace(NATIVE, engine=Engine(engine, "cpu"))
+    result = process(unaligned(pixels), settings, edit=replace(EDIT, grid=unaligned(EDIT.grid)), reuse=True)
+    np.testing.assert_array_equal(result, process(pixels, settings))
+
+
 def test_a_deeper_result_keeps_the_precision():
     pixels = random_pixels((40, 33, 4))
     result = process(pixels, NATIVE, dtype=np.uint16)

@@ -26,7 +26,7 @@ def apply(
     threads: int,
     path: str = _kernel.paths()[0],
 ) -> None:
-    grid = np.ascontiguousarray(edit.grid, np.float32)
+    grid = np.require(edit.grid, np.float32, ["C", "A"])
     curves = depth_curves(edit.guide, grid.shape[2])
     worthwhile = rgb.dtype == out.dtype == np.uint8 and height * rgb.shape[1] >= FIXED_POINT_PIXELS
     fixed_point = to_fixed_point(grid, edit.guide) if worthwhile else FLOATS_ONLY
