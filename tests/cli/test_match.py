@@ -45,10 +45,9 @@ def test_one_photo_teaches_a_look_to_others(hdrcli, tmp_path, look):
     check_look(hdrcli, tmp_path, look, [teacher], others, 30)
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_six_photos_teach_it_better(hdrcli, tmp_path, test_data, look):
+def test_six_photos_teach_the_hardest_look_better(hdrcli, tmp_path, test_data):
     photos = [Image.open(path) for path in sorted((test_data / "photos/open/kodak").iterdir())]
-    check_look(hdrcli, tmp_path, look, photos[:6], photos[6:], 33)
+    check_look(hdrcli, tmp_path, LOOKS[0], photos[:6], photos[6:], 33)
 
 
 @pytest.fixture

@@ -57,7 +57,9 @@ def check_onnx(data, model, photo):
             "width",
         ]
 
-    session = onnxruntime.InferenceSession(data)
+    one_thread = onnxruntime.SessionOptions()
+    one_thread.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(data, one_thread)
     assert abs(enhance(photo, model=model) - photo.astype(float)).mean() > 3
     for pixels in photo, photo.swapaxes(0, 1).repeat(2, 0)[:555, :131], photo[:1, :7], photo[:1, :1]:
         image = (pixels / np.float32(255)).transpose(2, 0, 1)[None]
@@ -82,14 +84,14 @@ def through_ffmpeg(folder):
     return np.asarray(Image.open(folder / "lut.png"))
 
 
-@pytest.mark.parametrize("arguments", [[], ["--photo", "photo.png"], ["--lut-size", "65"]])
+@pytest.mark.parametrize("arguments", [[], ["--photo", "photo.png"], ["--lut-size", "17"]])
 def test_ffmpeg_applies_a_look_as_hdrcli_does(hdrcli, tmp_path, photo, look, arguments):
     name = 'a "look"\nLUT_1D_SIZE 2 ' + "é" * 90 + "\udcff.safetensors"
     (tmp_path / name).write_bytes(encode_model(look))
     hdrcli("export", "-m", name, *arguments, "-o", "x.cube")
     title, size, *rows = (tmp_path / "x.cube").read_text("ascii").splitlines()
     assert re.fullmatch(r'TITLE "[^"]{1,240}"', title)
-    assert len(rows) == int(size.removeprefix("LUT_3D_SIZE ")) ** 3 == (65 if "65" in arguments else 33) ** 3
+    assert len(rows) == int(size.removeprefix("LUT_3D_SIZE ")) ** 3 == (17 if "17" in arguments else 33) ** 3
     assert psnr(through_ffmpeg(tmp_path), enhance(photo, model=look)) >= 40
 
 
@@ -120,3 +122,9 @@ def test_refusals_write_nothing(hdrcli, tmp_path, arguments, status, message):
     (line,) = hdrcli("export", *arguments.split(), status=status).stderr.splitlines()
     assert message in line
     assert not list(tmp_path.iterdir())
+
+
+def test_without_the_extra_the_message_says_what_to_install(hdrcli, tmp_path):
+    (tmp_path / "onnxscript.py").write_text("raise ImportError")
+    done = hdrcli("export", "-o", "x.onnx", status=2, env={"PYTHONPATH": str(tmp_path)})
+    assert "pip install onnxscript" in done.stderr

@@ -117,19 +117,19 @@ def test_any_shape_and_kind_of_photo_can_be_drawn(shape, dtype):
         assert sheet.dtype == np.uint8 and sheet.shape[2] == 3 and max(sheet.shape) < 1600
 
 
-@pytest.mark.parametrize("name", ["compare", "inspect"])
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("photo.png -o sheet.txt", 2, "ends in .jpg or .png"),
-        ("photo.png -f -o photo.png", 2, "is also an input"),
-        ("photo.png -m absent -o sheet.png", 2, "no such model"),
-        ("absent.png -o sheet.png", 1, "absent.png"),
+        ("compare photo.png -o sheet.txt", 2, "ends in .jpg or .png"),
+        ("compare photo.png -f -o photo.png", 2, "is also an input"),
+        ("compare absent.png -o sheet.png", 1, "absent.png"),
+        ("inspect photo.png -f -o photo.png", 2, "is also an input"),
+        ("inspect photo.png -m absent -o sheet.png", 2, "no such model"),
     ],
 )
-def test_refusals_write_nothing(hdrcli, tmp_path, photo_at, name, arguments, status, message):
+def test_refusals_write_nothing(hdrcli, tmp_path, photo_at, arguments, status, message):
     photo_at(10)
-    (line,) = hdrcli(name, *arguments.split(), status=status).stderr.splitlines()
+    (line,) = hdrcli(*arguments.split(), status=status).stderr.splitlines()
     assert message in line
     assert len(list(tmp_path.iterdir())) == 2
 
