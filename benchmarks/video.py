@@ -37,8 +37,8 @@ with av.open(sys.argv[1]) as source, av.open(sys.argv[2], "w") as output:
 def make_clip(picture: Path, width: int, frames: int, noise: int = 0) -> Path:
     path = picture.with_name(f"{width}-{frames}-{noise}.mp4")
     window = f"crop={width}:{width * 9 // 16}:'mod(2*n,iw-ow)'"
-    filters = f"scale={width * 5 // 4}:-2,format=yuv420p,loop=-1:1,{window},noise=alls={noise}:allf=t,setpts=N/30/TB"
-    options = f"-vf {filters} -r 30 -frames:v {frames} -preset superfast -crf 20"
+    filters = f"scale={width * 5 // 4}:-2,format=yuv420p,loop=-1:1,{window},noise=alls={noise}:allf=t"
+    options = f"-vf {filters},setpts=N/30/TB -r 30 -frames:v {frames} -preset superfast -crf 20"
     subprocess.run(["ffmpeg", "-v", "error", "-i", picture, *options.split(), path], check=True)
     return path
 
