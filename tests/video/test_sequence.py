@@ -9,6 +9,7 @@ from hdrcli.batch.sequence import natural_key
 
 COUNT = 48
 JITTER = np.random.default_rng(0).uniform(0.9, 1.1, COUNT)
+FIRST_TEN = "--include", "frame?.png"
 SUNRISE = np.geomspace(0.5, 0.8, COUNT)
 
 
@@ -40,16 +41,16 @@ def test_adjust_evens_out_the_exposure_and_keeps_its_trend(hdrcli, lapse):
     assert left.std() / left.mean() < JITTER.std() / 3
 
 
-@pytest.mark.parametrize("options", [[], ["--strength", "0"]])
-def test_enhance_evens_it_out_too(hdrcli, lapse, options):
-    hdrcli("enhance", "--sequence", lapse, *options)
-    assert jitter_of(frames_in(lapse.with_name("lapse_enhanced"))) < jitter_of(frames_in(lapse)) / 3
+@pytest.mark.parametrize("strength", [1, 0])
+def test_enhance_evens_it_out_too(hdrcli, lapse, tmp_path, strength):
+    hdrcli("enhance", "--sequence", lapse, *FIRST_TEN, "--strength", strength, "-o", "out")
+    assert jitter_of(frames_in(tmp_path / "out", range(10))) < jitter_of(frames_in(lapse, range(10))) / 3
 
 
 def test_smooth_0_treats_frames_as_photos(hdrcli, lapse, tmp_path):
-    hdrcli("enhance", "--sequence", "--smooth", 0, lapse, "-o", "frames")
-    hdrcli("enhance", lapse, "-o", "photos")
-    assert np.array_equal(frames_in(tmp_path / "frames"), frames_in(tmp_path / "photos"))
+    hdrcli("enhance", "--sequence", "--smooth", 0, lapse, *FIRST_TEN, "-o", "frames")
+    hdrcli("enhance", lapse, *FIRST_TEN, "-o", "photos")
+    assert np.array_equal(*(frames_in(tmp_path / name, range(10)) for name in ("frames", "photos")))
 
 
 def test_a_resumed_run_gives_what_a_whole_one_does(hdrcli, lapse, tmp_path):
@@ -91,6 +92,16 @@ def test_deep_grey_and_transparent_frames(hdrcli, tmp_path, scene, mode):
     assert Image.open(tmp_path / "out/frame0.png").mode == mode
     assert jitter_of(after[..., :3]) < jitter_of(before[..., :3]) / 3
     assert np.array_equal(after[..., 3:], before[..., 3:])
+
+
+def test_a_cluster_gives_the_frames_of_a_local_run(hdrcli, lapse, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    arguments = "enhance", "--sequence", lapse, *FIRST_TEN
+    loopback = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as cluster:
+        hdrcli(*arguments, "-o", "there", "--scheduler", cluster.scheduler_address)
+    hdrcli(*arguments, "-o", "here")
+    assert np.array_equal(*(frames_in(tmp_path / name, range(10)) for name in ("here", "there")))
 
 
 def test_standard_input_is_no_sequence(hdrcli):

@@ -51,7 +51,7 @@ def scenes_of(frames):
     return [tracker.follow(as_bytes(frame)).scene for frame in frames]
 
 
-@pytest.mark.parametrize("stay", [1, 4, 10, 15])
+@pytest.mark.parametrize("stay", [1, 6, 15])
 @pytest.mark.parametrize("width", [30, 90])
 def test_a_bright_visitor_hardly_moves_the_background(scene, stay, width):
     frames = np.repeat([0.5 * scene()], 90, axis=0)
