@@ -57,12 +57,9 @@ def model_label(name_or_path: str) -> str:
 
 
 def read(path: Path) -> Photo:
-    from hdrcli.files.read import read_photo
+    from hdrcli.files.read import read_named
 
-    try:
-        photo = read_photo(path)
-    except ImageError as error:
-        raise ImageError(f"{path}: {error}") from error
+    photo = read_named(path)
     for warning in photo.warnings:
         options.detail(f"{path}: {warning}")
     return photo

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from hdrcli.cli import options
+from hdrcli.cli.single_output import check_model_name
 from hdrcli.errors import UsageError
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -67,8 +68,7 @@ def command(
         (inputs and targets and not (photos or recipe)) or (photos and recipe and not (inputs or targets))
     ):
         raise UsageError("give either --inputs and --targets, or --photos and --recipe")
-    if output.suffix.lower() != ".safetensors":
-        raise UsageError(f"{output}: a model's name must end in .safetensors")
+    check_model_name(output)
 
     from hdrcli.cli.folders import find_pairs, find_photos
 

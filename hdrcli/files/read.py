@@ -43,12 +43,17 @@ def read_photo(
     return Photo.of_pages(_editable(pages))
 
 
-def read_srgb(path: Path) -> np.ndarray:
-    """The first frame as plain sRGB `[H, W, 3]`, on white where it is transparent. Errors name the file."""
+def read_named(path: Path) -> Photo:
+    """`read_photo`, with errors that name the file."""
     try:
-        photo = read_photo(path)
+        return read_photo(path)
     except ImageError as error:
         raise ImageError(f"{path}: {error}") from error
+
+
+def read_srgb(path: Path) -> np.ndarray:
+    """The first frame as plain sRGB `[H, W, 3]`, on white where it is transparent. Errors name the file."""
+    photo = read_named(path)
     return plain_srgb(photo.frames[0], photo)
 
 

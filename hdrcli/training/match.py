@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from hdrcli.resample import resize_pixels
 from hdrcli.training.alignment import are_aligned
 from hdrcli.training.look import apply_look, colour_bins, solve_look
 from hdrcli.training.metrics import psnr
+from hdrcli.training.pairs import without_stale_gamma
 from hdrcli.yiq import LUMA
 
 SAMPLE_SIDE = 181  # a prime, so as not to keep step with a pattern
@@ -68,14 +68,6 @@ def match(before: Photo, after: Photo) -> Match:
     sharpness = _sharpness(edit, *colours(halved.shrink))
     excess = _excess(score, _local_levels(old, new - result, opaque), sharpness)
     return Match(edit, score, psnr(old[None], new[None]), excess)
-
-
-def without_stale_gamma(after: Photo, before: Photo) -> Photo:
-    """ImageMagick's `-gamma` also changes a PNG's stated gamma, and heeding that would undo the edit."""
-    metadata = after.metadata
-    if before.space or not metadata.implied_icc or all(block.kind != b"gAMA" for block in metadata.blocks):
-        return after
-    return replace(after, metadata=replace(metadata, implied_icc=before.metadata.implied_icc))
 
 
 def _excess(score: float, local_levels: float, sharpness: float) -> str | None:

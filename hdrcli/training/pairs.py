@@ -2,12 +2,14 @@
 
 import unicodedata
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from hdrcli.errors import ImageError
-from hdrcli.files.read import read_srgb
+from hdrcli.files.photo import Photo
+from hdrcli.files.read import plain_srgb, read_named
 
 # A resized export's sides are rounded, so its shape is not quite its original's.
 SHAPE_TOLERANCE = 0.02
@@ -39,7 +41,9 @@ def match_by_stem(inputs: Listing, targets: Listing) -> tuple[list[tuple[Path, P
 
 def read_pair(input_path: Path, target_path: Path) -> tuple[np.ndarray, np.ndarray]:
     """Both as sRGB. Their sizes and depths may differ, but not their shapes."""
-    before, after = read_srgb(input_path), read_srgb(target_path)
+    original = read_named(input_path)
+    edited = without_stale_gamma(read_named(target_path), original)
+    before, after = (plain_srgb(photo.frames[0], photo) for photo in (original, edited))
     (height, width), (target_height, target_width) = before.shape[:2], after.shape[:2]
     rounding = 1 / min(height, width, target_height, target_width)
     if abs(np.log(width / height * target_height / target_width)) > max(SHAPE_TOLERANCE, rounding):
@@ -48,3 +52,11 @@ def read_pair(input_path: Path, target_path: Path) -> tuple[np.ndarray, np.ndarr
             "so it is cropped or turned; export it without that"
         )
     return before, after
+
+
+def without_stale_gamma(after: Photo, before: Photo) -> Photo:
+    """ImageMagick's `-gamma` also changes a PNG's stated gamma, and heeding that would undo the edit."""
+    metadata = after.metadata
+    if before.space or not metadata.implied_icc or all(block.kind != b"gAMA" for block in metadata.blocks):
+        return after
+    return replace(after, metadata=replace(metadata, implied_icc=before.metadata.implied_icc))

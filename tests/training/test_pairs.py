@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from hdrcli.errors import ImageError
 from hdrcli.training.pairs import match_by_stem, read_pair
@@ -42,3 +42,11 @@ def test_a_target_may_be_resized_but_not_cropped_or_turned(tmp_path, size, fits)
     else:
         with pytest.raises(ImageError, match=r"out\.jpg: .*cropped or turned"):
             read_pair(tmp_path / "in.png", tmp_path / "out.jpg")
+
+
+def test_a_gamma_edit_is_not_undone_by_the_gamma_that_imagemagick_states_for_it(tmp_path):
+    Image.new("RGB", (4, 4), (64, 64, 64)).save(tmp_path / "in.png")
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", (90909).to_bytes(4))
+    Image.new("RGB", (4, 4), (128, 128, 128)).save(tmp_path / "out.png", pnginfo=chunks)
+    assert (read_pair(tmp_path / "in.png", tmp_path / "out.png")[1] == 128).all()
