@@ -8,7 +8,7 @@ import numpy as np
 
 from hdrcli.errors import ImageError
 from hdrcli.files import srgb
-from hdrcli.files.codecs import jpeg_segments, left_out, truncated
+from hdrcli.files.codecs import jpeg_segments, jpeg_strips, left_out, truncated
 from hdrcli.files.codecs.jpeg_segments import DHT, DQT, Segment
 from hdrcli.files.formats import JPEG
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Photo, Warn
@@ -18,6 +18,8 @@ _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {DHT, 0xC8, 0xCC}
 _PROGRESSIVE, _ARITHMETIC = (0xC2, 0xCA), 0xC9
 _SUBSAMPLINGS = {(1, 1): "444", (2, 1): "422", (2, 2): "420", (4, 1): "411", (1, 2): "440"}
 _LUMA_AC = 0x10
+# From here on, encoding takes long enough to share among the cores.
+_MIN_SHARED_PIXELS = 2_000_000
 # Beyond this, as with Photoshop's tables, the nearest standard ones blur what the file's own kept.
 _UNLIKE_STANDARD = 0.25
 # Pillow copies the pixels, at 4 bytes each, and optimised codes hold all coefficients, at up to 6.
@@ -108,7 +110,8 @@ def _nearest_quality(table: np.ndarray) -> tuple[int, float]:
 def compress(pixels: np.ndarray, coding: Coding) -> bytes | bytearray:
     """A JPEG with no metadata."""
     quality, subsampling = coding.quality or DEFAULT_QUALITY, _SUBSAMPLINGS[coding.subsampling]
-    small = pixels.shape[0] * pixels.shape[1] <= _MAX_COPIED_PIXELS
+    count = pixels.shape[0] * pixels.shape[1]
+    small = count <= _MAX_COPIED_PIXELS
     optimize = coding.hints.get("optimize", False) and (small or subsampling != "444")
     progressive, tables = coding.hints.get("progressive", False), coding.hints.get("tables", {}).get(quality)
     if (tables or progressive) and small and subsampling in ("444", "422", "420"):
@@ -125,8 +128,14 @@ def compress(pixels: np.ndarray, coding: Coding) -> bytes | bytearray:
             optimize=optimize,
             progressive=progressive,
         )
-    return imagecodecs.jpeg8_encode(
-        squeezed(pixels), quality, subsampling=None if is_grey(pixels) else subsampling, optimize=optimize
+
+    def baseline(part: np.ndarray) -> bytes | bytearray:
+        return imagecodecs.jpeg8_encode(
+            squeezed(part), quality, subsampling=None if is_grey(part) else subsampling, optimize=optimize
+        )
+
+    return (
+        baseline(pixels) if optimize or count < _MIN_SHARED_PIXELS else jpeg_strips.encode(pixels, baseline)
     )
 
 
