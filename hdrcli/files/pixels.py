@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from hdrcli import arrays
 from hdrcli.arrays import white_level
 
 _BAND_PIXELS = 1 << 18
@@ -12,12 +13,7 @@ _TILE = 256
 
 def bands(pixels: np.ndarray) -> list[slice]:
     """Runs of rows few enough that a float copy of one costs little memory."""
-    rows = max(1, _BAND_PIXELS // pixels.shape[1])
-    return [slice(top, top + rows) for top in range(0, len(pixels), rows)]
-
-
-def has_alpha(pixels: np.ndarray) -> bool:
-    return pixels.shape[2] in (2, 4)
+    return arrays.bands(len(pixels), pixels.shape[1], _BAND_PIXELS)
 
 
 def is_grey(pixels: np.ndarray) -> bool:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from hdrcli.arrays import has_alpha
 from hdrcli.errors import HdrcliError, ImageError
 from hdrcli.files import colour, srgb
 from hdrcli.files.codecs import cicp, codec_of, one_line
 from hdrcli.files.identify import identify
 from hdrcli.files.metadata import exif, xmp
 from hdrcli.files.photo import Photo
-from hdrcli.files.pixels import as_rgb, has_alpha, is_grey, on_white, upright
+from hdrcli.files.pixels import as_rgb, is_grey, on_white, upright
 
 
 def read_photo(

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from hdrcli.arrays import white_level
+from hdrcli.arrays import has_alpha, white_level
 from hdrcli.errors import HdrcliError, ImageError
 from hdrcli.files import colour, srgb
 from hdrcli.files.codecs import codec_of, one_line
 from hdrcli.files.formats import Format
 from hdrcli.files.metadata import refresh
 from hdrcli.files.photo import DEFAULT_QUALITY, Coding, Photo, Warn
-from hdrcli.files.pixels import as_rgb, has_alpha, is_grey, on_white, rescaled
+from hdrcli.files.pixels import as_rgb, is_grey, on_white, rescaled
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ import imagecodecs
 import numpy as np
 import pytest
 
-from hdrcli.files.pixels import has_alpha, on_white
+from hdrcli.arrays import has_alpha
+from hdrcli.files.pixels import on_white
 from hdrcli.files.read import read_photo
 
 HIGH_DYNAMIC_RANGE = {

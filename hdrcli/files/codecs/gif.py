@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
+from hdrcli.arrays import has_alpha
 from hdrcli.files.codecs import pillow, truncated
 from hdrcli.files.formats import GIF
 from hdrcli.files.photo import Admit, Animation, Coding, Metadata, Photo, Warn
-from hdrcli.files.pixels import as_grey, as_rgb, has_alpha
+from hdrcli.files.pixels import as_grey, as_rgb
 
 _COMMENT, _CONTROL, _ICC, _XMP = b"!\xfe", b"!\xf9", b"!\xff\x0bICCRGBG1012", b"!\xff\x0bXMP DataXMP"
 # XMP is stored as it is; this ramp after it brings a reader that takes it for sub-blocks safely to its end.

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from hdrcli.arrays import white_level
+from hdrcli.arrays import has_alpha, white_level
 from hdrcli.errors import ImageError
 from hdrcli.files.codecs import boxes, cicp, left_out, require
 from hdrcli.files.formats import HEIC
 from hdrcli.files.metadata import exif
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Metadata, Photo, Warn
-from hdrcli.files.pixels import as_grey, has_alpha, is_grey, rescaled, unpremultiplied
+from hdrcli.files.pixels import as_grey, is_grey, rescaled, unpremultiplied
 
 _SUBSAMPLINGS = {444: (1, 1), 422: (2, 1), 420: (2, 2)}
 _LOSSLESS = -1

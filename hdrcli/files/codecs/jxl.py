@@ -7,13 +7,14 @@ from ctypes import byref, c_float, c_int64, c_size_t, c_void_p
 import imagecodecs
 import numpy as np
 
+from hdrcli.arrays import has_alpha
 from hdrcli.errors import ImageError
 from hdrcli.files import colour
 from hdrcli.files.codecs import boxes, cicp, high_dynamic_range, left_out, libjxl, truncated
 from hdrcli.files.codecs.libjxl import call
 from hdrcli.files.formats import JXL
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Animation, Coding, Metadata, Photo, Warn
-from hdrcli.files.pixels import has_alpha, is_grey
+from hdrcli.files.pixels import is_grey
 
 _EFFORT_SETTING, _EFFORT = 0, 5  # of 10; more effort buys slightly smaller files with much more time
 _D65 = 1

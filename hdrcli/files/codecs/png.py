@@ -6,12 +6,12 @@ from fractions import Fraction
 import imagecodecs
 import numpy as np
 
-from hdrcli.arrays import to_unit, white_level
+from hdrcli.arrays import has_alpha, to_unit, white_level
 from hdrcli.files.codecs import png_chunks, silence, truncated
 from hdrcli.files.codecs.png_chunks import Chunk
 from hdrcli.files.formats import PNG
 from hdrcli.files.photo import Admit, Animation, Coding, Photo, Warn
-from hdrcli.files.pixels import has_alpha, squeezed
+from hdrcli.files.pixels import squeezed
 
 silence("imagecodecs")
 

@@ -7,7 +7,7 @@ from typing import Any
 import imageio.v3 as iio
 import numpy as np
 
-from hdrcli.arrays import white_level
+from hdrcli.arrays import has_alpha, white_level
 from hdrcli.errors import ImageError
 from hdrcli.files import srgb
 from hdrcli.files.codecs import high_dynamic_range, left_out, silence, tiff_tags
@@ -16,7 +16,7 @@ from hdrcli.files.metadata import exif
 from hdrcli.files.metadata.ifd import Directory, Tiff
 from hdrcli.files.metadata.tags import Tag
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Photo, Warn
-from hdrcli.files.pixels import has_alpha, is_grey, rescaled, squeezed, unpremultiplied
+from hdrcli.files.pixels import is_grey, rescaled, squeezed, unpremultiplied
 
 silence("tifffile")
 silence("imagecodecs")

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from hdrcli.arrays import lattice, white_level
+from hdrcli.arrays import has_alpha, lattice, white_level
 from hdrcli.files.codecs import jpeg
 from hdrcli.files.formats import Format
 from hdrcli.files.metadata import exif, photoshop, xmp
 from hdrcli.files.photo import Coding, Metadata, Warn
-from hdrcli.files.pixels import as_rgb, has_alpha, on_white
+from hdrcli.files.pixels import as_rgb, on_white
 
 _THUMBNAILS = ((160, 80), (160, 45), (80, 45))  # long side and quality, until one fits
 _LABELS = {
