@@ -1,5 +1,6 @@
 """Inside one process: the kernels beside their rivals, and the stages of one photo."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -76,11 +77,12 @@ def stages(path: Path, scratch: Path) -> None:
         "encode, with metadata": partial(encode_photo, result, photo.format, WriteOptions()),
         "write": partial(write_atomically, scratch / "out.jpg", data),
     }
-    seconds = _timed(steps)
+    seconds = _timed(steps, time.process_time)
     rows = [
-        [name, f"{time * 1e3:.1f}", f"{time / sum(seconds.values()):.0%}"] for name, time in seconds.items()
+        [name, f"{taken * 1e3:.1f}", f"{taken / sum(seconds.values()):.0%}"]
+        for name, taken in seconds.items()
     ]
-    print_table("Stages, on one thread", ["stage", "ms", "share"], rows)
+    print_table("Stages of one photo", ["stage", "CPU ms", "share"], rows)
 
 
 def _plain_torch(edit: Edit, pixels: torch.Tensor) -> torch.Tensor:
@@ -89,14 +91,16 @@ def _plain_torch(edit: Edit, pixels: torch.Tensor) -> torch.Tensor:
     return (result.clamp(0, 1) * 255).round().to(torch.uint8)
 
 
-def _timed(rivals: dict[str, partial]) -> dict[str, float]:
-    return best_of({name: partial(seconds_of, rival) for name, rival in rivals.items()}, rounds=15, seconds=2)
+def _timed(rivals: dict[str, partial], clock: Callable[[], float] = time.perf_counter) -> dict[str, float]:
+    return best_of(
+        {name: partial(seconds_of, rival, clock) for name, rival in rivals.items()}, rounds=15, seconds=2
+    )
 
 
 def _compare(title: str, rivals: dict[str, partial], pixels: np.ndarray | torch.Tensor) -> None:
     seconds, megapixels = _timed(rivals), pixels.shape[0] * pixels.shape[1] / 1e6
     rows = [
-        [name, f"{time * 1e3:,.2f}", f"{megapixels / time:,.0f}", f"{seconds[PLAIN] / time:,.1f}"]
-        for name, time in seconds.items()
+        [name, f"{taken * 1e3:,.2f}", f"{megapixels / taken:,.0f}", f"{seconds[PLAIN] / taken:,.1f}"]
+        for name, taken in seconds.items()
     ]
     print_table(title, ["8-bit RGB", "ms", "MP/s", "times as fast as plain torch"], rows)

@@ -33,10 +33,10 @@ def cost_of(*command: str | os.PathLike[str]) -> Cost:
     return Cost(seconds, cpu_seconds, peak * (1 if sys.platform == "darwin" else 1024))
 
 
-def seconds_of(function: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def seconds_of(function: Callable[[], object], clock: Callable[[], float]) -> float:
+    start = clock()
     function()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def best_of(rivals: dict[str, Callable[[], Result]], rounds: int, seconds: float) -> dict[str, Result]:
