@@ -36,8 +36,12 @@ def pairs(tmp_path, samples, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     for folder in "in", "out":
         (tmp_path / folder).mkdir()
-    for index, path in enumerate(sorted(samples.glob("*.jpg")) * 3):
-        crop = Image.open(path).crop((8 * index, 5 * index, 8 * index + 300, 5 * index + 200)).reduce(4)
+    for index, name in enumerate(["astronaut_flat", "cat_faded", "coffee_dark", "rocket"] * 3):
+        crop = (
+            Image.open(samples / f"{name}.jpg")
+            .crop((8 * index, 5 * index, 8 * index + 300, 5 * index + 200))
+            .reduce(4)
+        )
         Image.fromarray(np.asarray(crop)).save(tmp_path / "in" / f"{index}.png")
         look = 255 * (np.asarray(crop) / 255) ** [0.6, 0.7, 0.9]
         Image.fromarray(look.round().astype(np.uint8)).save(tmp_path / "out" / f"{index}.png")
