@@ -86,7 +86,7 @@ def growth(photo: Path, scratch: Path) -> None:
         (photo, pixels, ["--rotate", "5"]),
     ):
         run = partial(cost_of, *ENHANCE, path, "-o", out, *options)
-        cost = best_of({"": run}, rounds=3, seconds=3)[""]
+        cost = min(run(), run())  # the first may have bytecode to compile
         figures = cost.seconds * 1e3, cost.seconds * 1e9 / count, cost.peak_bytes / 1e6
         rows.append([" ".join([f"{count / 1e6:.0f} MP", *options]), *(f"{value:,.0f}" for value in figures)])
     print_table("Size and memory", ["`hdrcli enhance`", "ms", "ms per MP", "peak MB"], rows)
