@@ -18,7 +18,9 @@ _only_queue = threading.Lock()
 def as_tensor(array: Array) -> Tensor:
     """A tensor as it is, or an array as a tensor that shares its memory wherever torch allows."""
     return (
-        array if isinstance(array, Tensor) else torch.from_numpy(np.require(array, requirements=["C", "A", "W"]))
+        array
+        if isinstance(array, Tensor)
+        else torch.from_numpy(np.require(array, requirements=["C", "A", "W"]))
     )
 
 
