@@ -125,6 +125,20 @@ def test_animations_keep_frames_timing_and_loops(animation, rewrite, distance, f
             assert distance(new[visible], old[visible]) <= (1 if format == "avif" else 0)
 
 
+@pytest.mark.parametrize("order", ["sprite moved", "opaque sprite", "sprite opaque clear moved"])
+@pytest.mark.parametrize("format", ["gif", "png", "webp", "avif"])
+def test_clear_margins_stay_clear(rewrite, format, order):
+    clear = np.zeros((20, 24, 4), np.uint8)
+    sprite = clear.copy()
+    sprite[4:12, 4:12] = 200, 0, 0, 255
+    named = {"clear": clear, "opaque": clear + 255, "sprite": sprite, "moved": np.roll(sprite, 6, axis=1)}
+    frames = [named[name] for name in order.split()]
+    data = rewrite(Photo(frames, formats.PNG, animation=Animation([100] * len(frames), 0)), format)[0]
+    by_pillow = [frame.convert("RGBA") for frame in ImageSequence.Iterator(Image.open(io.BytesIO(data)))]
+    for shown in read_photo(data).frames, by_pillow:
+        np.testing.assert_array_equal(np.array(shown)[..., 3], np.array(frames)[..., 3])
+
+
 @pytest.mark.parametrize("format", ["jpeg", "bmp", "pnm"])
 def test_frames_are_refused_by_formats_that_hold_one(animation, rewrite, format):
     with pytest.raises(ImageError, match="cannot hold its 3 frames; use --format webp"):

@@ -16,6 +16,7 @@ _COMMENT, _CONTROL, _ICC, _XMP = b"!\xfe", b"!\xf9", b"!\xff\x0bICCRGBG1012", b"
 # XMP is stored as it is; this ramp after it brings a reader that takes it for sub-blocks safely to its end.
 _XMP_END = bytes([1, *range(255, -1, -1), 0])
 _CLEAR = 255  # the palette index of transparent pixels
+_KEEP, _DISPOSE_TO_CLEAR, _DISPOSE_TO_PREVIOUS = 1, 2, 3
 
 
 def _palette_size(flags: int) -> int:
@@ -42,7 +43,7 @@ def _blocks(data: bytes) -> Iterator[tuple[bytes, list[bytes]]]:
 
 def decode(data: bytes, admit: Admit) -> Photo:
     blocks = list(_blocks(data))
-    # Pillow widens the canvas for a frame that juts out of it.
+    # The canvas is widened for a frame that juts out of it.
     boxes = [struct.unpack_from("<4H", block, 1) for block, _ in blocks if block.startswith(b",")]
     width, height = struct.unpack_from("<2H", data, 6)
     width, height = (
@@ -55,12 +56,12 @@ def decode(data: bytes, admit: Admit) -> Photo:
     # The count is of repeats after the first play.
     plays = 1 if (repeats := image.info.get("loop")) is None else repeats and repeats + 1
     grey = image.mode == "L"
-    frames, durations = pillow.frames_of(image, "RGBA")
-    frames = [
-        np.pad(frame, ((0, height - len(frame)), (0, width - frame.shape[1]), (0, 0))) for frame in frames
-    ]
-    declared = any(block.startswith(_CONTROL) and block[3] & 1 for block, _ in blocks)
-    if not declared and all(frame[..., 3].all() for frame in frames):
+    blank = np.zeros((height, width, 4), np.uint8)
+    see_through = any(block.startswith(_CONTROL) and block[3] & 1 for block, _ in blocks)
+    if not see_through and 3 * data[11] < _palette_size(data[10]):
+        blank[..., :3] = list(data[13 + 3 * data[11] : 16 + 3 * data[11]])  # the background colour
+    frames, durations = _played(data, [block for block, _ in blocks], blank)
+    if not see_through:
         frames = [frame[..., :3] for frame in frames]
     if grey and all((frame[..., 1:3] == frame[..., :1]).all() for frame in frames):
         frames = [as_grey(frame) for frame in frames]
@@ -70,6 +71,31 @@ def decode(data: bytes, admit: Admit) -> Photo:
         comments=tuple(b"".join(parts) for block, parts in blocks if block.startswith(_COMMENT)),
     )
     return Photo(frames, GIF, metadata, Coding(), Animation(durations, plays) if frames[1:] else None)
+
+
+def _played(data: bytes, blocks: list[bytes], blank: np.ndarray) -> tuple[list[np.ndarray], list[float]]:
+    """Each frame is read as a GIF of its own: Pillow's canvas cannot turn clear if it starts opaque."""
+    screen = data[10 : 13 + _palette_size(data[10])]
+    canvas, control = blank, b""
+    frames: list[np.ndarray] = []
+    durations: list[float] = []
+    for block in blocks:
+        if block.startswith(_CONTROL):
+            control = block
+        elif block.startswith(b","):
+            left, top, columns, rows = struct.unpack_from("<4H", block, 1)
+            file = b"GIF89a" + block[5:9] + screen + control + b",\0\0\0\0" + block[5:] + b";"
+            patch = np.array(pillow.opened(file, "GIF").convert("RGBA"))
+            frame, area = canvas.copy(), np.s_[top : top + rows, left : left + columns]
+            np.copyto(frame[area], patch, where=patch[..., 3:] >= frame[area][..., 3:])
+            frames.append(frame)
+            durations.append(10 * int.from_bytes(control[4:6], "little"))
+            disposal, control = int.from_bytes(control[3:4]) >> 2 & 7, b""
+            if disposal != _DISPOSE_TO_PREVIOUS:
+                canvas = frame.copy()
+            if disposal == _DISPOSE_TO_CLEAR:
+                canvas[area] = blank[area]
+    return frames, durations
 
 
 def _indexed(pixels: np.ndarray, warn: Warn) -> Image.Image:
@@ -96,7 +122,9 @@ def encode(photo: Photo, warn: Warn) -> bytes:
         durations, plays = photo.animation
         options["duration"] = [round(duration, -1) for duration in durations]
         see_through = any(has_alpha(frame) and frame[..., -1].min() < 128 for frame in photo.frames)
-        options["disposal"] = 2 if see_through else 1  # clear the canvas, or draw over it
+        options["disposal"] = _DISPOSE_TO_CLEAR if see_through else _KEEP
+        # Optimising would take the clear colour from an opaque frame, and some readers then cannot clear it.
+        options["optimize"] = not see_through
         if plays != 1:
             options["loop"] = min(max(plays - 1, 0), 2**16 - 1)
     data = pillow.saved([_indexed(frame, warn) for frame in photo.frames], "GIF", **options)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from hdrcli.arrays import has_alpha
 from hdrcli.files.codecs import pillow, truncated
 from hdrcli.files.formats import WEBP
 from hdrcli.files.metadata import exif
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Animation, Coding, Metadata, Photo, Warn
 
 _LOSSLESS_EFFORT = 50
+_FLAGS_AT, _ANIMATED, _HAS_ALPHA = 20, 0x02, 0x10
 
 
 def _chunk_kinds(data: bytes) -> Iterator[bytes]:
@@ -50,7 +52,7 @@ def decode(data: bytes, admit: Admit) -> Photo:
 
 def encode(photo: Photo, warn: Warn) -> bytes:
     durations, plays = photo.animation or ([], 0)
-    return pillow.saved(
+    data = pillow.saved(
         pillow.images_of(photo.frames),
         "WEBP",
         lossless=photo.coding.quality is None,
@@ -63,3 +65,9 @@ def encode(photo: Photo, warn: Warn) -> bytes:
         background=photo.coding.hints.get("background", (0, 0, 0, 0)),
         loop=min(plays, 2**16 - 1),
     )
+    # libwebp cuts clear margins off each frame. If what is left is opaque it declares no alpha, and
+    # readers show the margins black.
+    moving = data[12:16] == b"VP8X" and data[_FLAGS_AT] & _ANIMATED
+    if moving and any(has_alpha(frame) and frame[..., -1].min() < 255 for frame in photo.frames):
+        return data[:_FLAGS_AT] + bytes([data[_FLAGS_AT] | _HAS_ALPHA]) + data[_FLAGS_AT + 1 :]
+    return data

@@ -86,6 +86,19 @@ def test_gif_keeps_its_colours_or_says_so(picture, saved, rewrite):
     assert ["partial transparency" in warnings[0], "256 colours" in warnings[1]] == [True, True]
 
 
+@pytest.mark.parametrize(("disposal", "left_behind"), [(1, 255), (2, 0), (3, 0)])
+def test_an_opaque_gif_frame_is_disposed_of(saved, disposal, left_behind):
+    def frame(side, colour, **options):
+        image = Image.new("RGB", (side, side), colour).quantize()
+        return saved(image, "GIF", disposal=disposal, duration=70, include_color_table=True, **options)
+
+    first, second = frame(8, "red"), frame(2, "blue", transparency=1, optimize=False)
+    photo = read_photo(first[:-1] + second[second.index(b"!\xf9") :])
+    last = np.array(Image.fromarray(photo.frames[1]).convert("RGBA"))
+    assert (last[0, 0].tolist(), last[7, 7, 3]) == ([0, 0, 255, 255], left_behind)
+    assert photo.animation.durations == [70, 70]
+
+
 def test_profiles_in_gif_and_bmp_are_heeded(picture, saved):
     profile = colour.adobe_rgb_profile()
     pieces = (profile[at : at + 255] for at in range(0, len(profile), 255))
