@@ -44,7 +44,7 @@ def parse_file_list(data: bytes, null_separated: bool) -> list[Path]:
 def _matches(path: Path, globs: tuple[str, ...]) -> bool:
     """A glob is held against the name or, if it has a slash, against the end of the path."""
     for glob in globs:
-        glob = glob.lower().removeprefix("./").rstrip("/")
+        glob = glob.lower().removeprefix("./").removeprefix("**/").rstrip("/")
         text, glob = (f"/{path.as_posix()}", f"*/{glob.lstrip('/')}") if "/" in glob else (path.name, glob)
         if fnmatchcase(text.lower(), glob):
             return True

@@ -189,6 +189,8 @@ def test_a_walk_follows_links_but_not_loops():
         ({"include": ("*.jpg",)}, "a.JPG img/c.jpg"),
         ({"include": ("*.cr2", "b.*")}, "a.cr2 b.png"),
         ({"include": ("img/*",)}, "img/c.jpg"),
+        ({"include": ("**/*.jpg",)}, "a.JPG img/c.jpg"),
+        ({"exclude": ("**/img/**",)}, "a.JPG b.png"),
         ({"exclude": ("img/", "*.png")}, "a.JPG"),
         ({"include": ("*.jpg",), "exclude": ("./img/c.*",)}, "a.JPG"),
     ],
