@@ -1,5 +1,6 @@
 """The kinds of video file. Planning and `--help` use this, so it imports nothing heavy."""
 
+import os
 from pathlib import Path
 
 from hdrcli.errors import ImageError
@@ -25,7 +26,7 @@ def refuse_video(source: Path | bytes) -> None:
     from hdrcli.files.identify import identify
 
     if isinstance(source, Path):
-        if not (container_of_suffix(source.suffix) and source.is_file()):
+        if not (source.is_file() and os.access(source, os.R_OK)):  # the reader says what is wrong
             return
         with source.open("rb") as file:
             source = file.read(256)

@@ -221,6 +221,8 @@ def test_a_clip_can_be_piped_in_but_not_out_or_made_a_photo(hdrcli, ffmpeg, clip
     assert len(ffmpeg.read(tmp_path / "out.mkv")) == 12
     assert b"it is a video" in hdrcli("adjust", "-", input=clip.read_bytes(), text=False, status=1).stderr
     assert "it is a video" in hdrcli("adjust", clip, "-o", "out.png", status=1).stderr
+    (tmp_path / "misnamed.jpg").write_bytes(clip.read_bytes())
+    assert "it is a video" in hdrcli("adjust", "misnamed.jpg", status=1).stderr
 
 
 def test_a_missing_extra_names_its_install_command(hdrcli, tmp_path):
