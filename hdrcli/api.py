@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import warnings
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from PIL import Image
 
-from hdrcli.arrays import Array, is_tensor, namespace
+from hdrcli.arrays import Array, is_tensor, lattice, namespace
 from hdrcli.edit import Adjustments
 from hdrcli.engines import choose_engine, cores
 from hdrcli.errors import ImageError
@@ -84,6 +85,11 @@ def _enhance(image: Array, settings: Settings, space: Space | None = None) -> Ar
         return xp.asarray(image, dtype=dtype, copy=True)
 
     pixels = xp.asarray(image if len(shape) == 3 else image[..., None], dtype=xp.float32 if floats else None)
+    if floats:
+        _check_scale(pixels)
+        # Or else NaN, and what lies outside 0 to 1, would stay in a picture that the model leaves alone.
+        bounded = replace(settings.adjustments, clip=settings.adjustments.clip or (0, 1))
+        settings = replace(settings, adjustments=bounded)
     if is_tensor(pixels):
         pixels = pixels.to(settings.engine.device)
         # A caller's mixed precision would cost the network and the guide several levels.
@@ -96,6 +102,15 @@ def _enhance(image: Array, settings: Settings, space: Space | None = None) -> Ar
         # Alpha passes bit for bit, which float64 would not do by way of float32.
         result[..., -1] = image[..., -1]
     return result
+
+
+def _check_scale(floats: Array) -> None:
+    """Floats from 0 to 255 would come out white. A GPU's are not looked at, as that means waiting for it."""
+    if is_tensor(floats) and not floats.is_cpu:
+        return
+    sample = np.asarray(lattice(floats, 32, 32))
+    if (np.isfinite(sample) & (sample > 2)).mean() > 0.5:
+        raise ValueError("image's floats must run from 0 to 1, but most are above 2; divide them by 255")
 
 
 def _enhance_pillow(image: Image.Image, settings: Settings) -> Image.Image:

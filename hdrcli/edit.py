@@ -98,6 +98,7 @@ class Adjustments:
                 raise ValueError(f"clip must be a minimum and a maximum, not {self.clip!r}")
             check_number("clip's minimum", self.clip[0], 0, 1)
             check_number("clip's maximum", self.clip[1], self.clip[0], 1)
+            object.__setattr__(self, "clip", tuple(map(float, self.clip)))  # an array has no truth value
 
     @property
     def changes_colours(self) -> bool:

@@ -117,6 +117,8 @@ PIXELS = random_pixels((5, 7, 3))
         (PIXELS[None], {}, ValueError),
         (PIXELS[:0], {}, ValueError),
         (PIXELS.astype(int), {}, ValueError),
+        (PIXELS.astype(float), {}, ValueError),
+        (torch.from_numpy(PIXELS).float(), {}, ValueError),
         (torch.ones(5, 7, 3, dtype=torch.bool), {}, ValueError),
         (PIXELS, {"strength": float("nan")}, ValueError),
         (PIXELS, {"model": 3}, ValueError),
@@ -128,6 +130,17 @@ PIXELS = random_pixels((5, 7, 3))
 def test_failures(image, options, error):
     with pytest.raises(error):
         enhance(image, **options)
+
+
+def test_floats_are_clipped_even_where_the_model_changes_nothing():
+    pixels = np.full((64, 64, 3), 0.5, np.float32)
+    pixels[0, :2] = [np.nan] * 3, [-1, 0.5, 1.5]
+    np.testing.assert_allclose(enhance(pixels)[0, :2], [[0, 0, 0], [0, 0.5, 1]], atol=1e-6)
+
+
+def test_clip_may_be_an_array():
+    result = enhance(PIXELS, model=None, clip=np.array([0.2, 0.8]))
+    assert (result.min(), result.max()) == (51, 204)
 
 
 def test_a_truncated_image_is_an_image_error(samples):
