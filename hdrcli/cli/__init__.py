@@ -38,6 +38,13 @@ def _terminate(*_: object) -> NoReturn:
     raise Terminated
 
 
+def _stand_in_for_closed_streams() -> None:
+    """As after `2>&-`. A closed input is empty, and writing to a closed output fails with a message."""
+    sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_RDONLY))
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+
+
 def _exit_now(status: int) -> NoReturn:
     # The command has cleaned up. A normal exit would wait for threads that are deep in a codec, and
     # complain again of a closed pipe.
@@ -77,6 +84,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        _stand_in_for_closed_streams()
         with _exiting_on_failure(context):
             return super().parse_args(context, args)
 

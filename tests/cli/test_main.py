@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 
@@ -45,6 +46,16 @@ def test_the_examples_parse(name):
 def test_shell_completion(hdrcli, typed, offer):
     words = {"COMP_WORDS": f"hdrcli {typed}", "COMP_CWORD": str(len(typed.split()))}
     assert hdrcli(env={"_HDRCLI_COMPLETE": "bash_complete", **words}).stdout.split() == [offer]
+
+
+@pytest.mark.parametrize(
+    ("closed", "piped", "output", "status", "message"),
+    [(0, True, "a.jpg", 1, "is empty"), (1, False, "-", 1, "standard output"), (2, False, "a.jpg", 0, "")],
+)
+def test_a_closed_standard_stream(hdrcli, samples, closed, piped, output, status, message):
+    source = "-" if piped else samples / "rocket.jpg"
+    done = hdrcli("adjust", source, "-o", output, status=status, preexec_fn=lambda: os.close(closed))
+    assert message in done.stderr
 
 
 def test_printable_keeps_text_and_escapes_the_rest():
