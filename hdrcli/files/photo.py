@@ -23,6 +23,7 @@ class Block(NamedTuple):
     data: bytes
     label: str = ""  # its name in a warning; none if other fields of `Metadata` carry its meaning
     colour: bool = False  # it stands in for a colour profile
+    key: str = ""  # of a text
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ _XMP_KEY = b"XML:com.adobe.xmp"
 _TEXT, _COLOUR = (b"tEXt", b"zTXt", b"iTXt"), (b"cICP", b"sRGB", b"gAMA", b"cHRM")
 _INCHES_PER_METRE = 1 / 0.0254
 _MAX_INFLATED = 64 << 20
-# ImageMagick repeats EXIF as text, which would keep the old turn, size and position.
+# ImageMagick repeats EXIF and XMP as text, which would keep the old turn and size.
 _STALE_TEXT = re.compile(
-    rb"exif:(GPS|thumbnail:|Orientation|Pixel.Dimension|MakerNote)|Thumb::", re.IGNORECASE
+    rb"(exif|tiff|xmp):(thumbnail:|Orientation|Pixel.Dimension|MakerNote)|Thumb::", re.IGNORECASE
 )
 
 
@@ -85,7 +85,11 @@ def read_metadata(chunks: list[Chunk], *, grey: bool) -> tuple[Metadata, tuple[s
             elif kind == b"tEXt" and key == b"Comment":
                 comments.append(body)
             elif kind in _TEXT:
-                blocks += [] if _STALE_TEXT.match(key) else [Block(kind, data, "PNG text")]
+                blocks += (
+                    []
+                    if _STALE_TEXT.match(key)
+                    else [Block(kind, data, "PNG text", key=key.decode("latin-1"))]
+                )
             elif kind in (*_COLOUR, b"pHYs", b"tIME"):
                 found[kind] = data
                 blocks.append(Block(kind, data, colour=kind in _COLOUR))

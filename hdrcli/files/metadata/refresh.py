@@ -51,6 +51,7 @@ def refreshed(metadata: Metadata, pixels: np.ndarray, *, strip_gps: bool, warn: 
         xmp=packet(metadata.xmp),
         extended_xmp=packet(metadata.extended_xmp),
         photoshop=photoshop.refreshed(metadata.photoshop),
+        blocks=tuple(block for block in metadata.blocks if not (strip_gps and xmp.names_position(block.key))),
     )
 
 

@@ -100,8 +100,12 @@ def refreshed(packet: bytes, width: int, height: int) -> bytes:
         return packet  # lenient readers still find its captions, which are worth more than a true size
 
 
+def names_position(name: str) -> bool:
+    return bool(re.search(_POSITION, name, re.IGNORECASE))
+
+
 def without_gps(packet: bytes) -> bytes:
-    return _edited(packet, lambda _, name: "" if re.search(_POSITION, name, re.IGNORECASE) else None)
+    return _edited(packet, lambda _, name: "" if names_position(name) else None)
 
 
 def as_srgb(packet: bytes) -> bytes:

@@ -127,12 +127,14 @@ def test_png_text_is_kept_but_not_imagemagicks_copy_of_the_position(picture, sav
     text, tags = PngImagePlugin.PngInfo(), b"Exif\0\0" + camera_exif()
     text.add_text("Title", "Dawn", zip=True)
     text.add_itxt("Author", "Åsa 写真", lang="sv")
-    text.add_text("exif:GPSLatitude", "48,51.49")
+    for key in "exif:GPSLatitude", "xmp:GPSLatitude", "drone-dji:Longitude", "xmp:Orientation":
+        text.add_text(key, "48,51.49")
     text.add_text("Raw profile type exif", f"\nexif\n{len(tags):8}\n{tags.hex(chr(10), -36)}\n", zip=True)
     data = saved(picture(), "PNG", pnginfo=text)
     result = Image.open(io.BytesIO(rewrite(data, strip_gps=True)[0]))
     assert result.text == {"Title": "Dawn", "Author": "Åsa 写真"}
     assert dict(result.getexif()).keys() == {271, 274, 34665}
+    assert Image.open(io.BytesIO(rewrite(data)[0])).text["exif:GPSLatitude"] == "48,51.49"
     assert rewrite(data, "jpeg")[1] == ["not kept in JPEG: PNG text"]
 
 
