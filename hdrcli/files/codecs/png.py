@@ -7,7 +7,7 @@ import imagecodecs
 import numpy as np
 
 from hdrcli.arrays import has_alpha, to_unit, white_level
-from hdrcli.files.codecs import png_chunks, silence, truncated
+from hdrcli.files.codecs import left_out, png_chunks, silence, truncated
 from hdrcli.files.codecs.png_chunks import Chunk
 from hdrcli.files.formats import PNG
 from hdrcli.files.photo import Admit, Animation, Coding, Photo, Warn
@@ -34,6 +34,8 @@ def decode(data: bytes, admit: Admit) -> Photo:
             raise truncated(PNG)
         frames, durations = _played(chunks, width, height)
         animation = Animation(durations, plays) if frames[1:] else None
+        if next(kind for kind, _ in chunks if kind in (b"IDAT", b"fcTL")) == b"IDAT":
+            warnings += left_out("its still for viewers that cannot animate")
     else:
         frames, animation = [np.atleast_3d(imagecodecs.png_decode(data))], None
     coding = Coding(bits=max(bits, 8), hints={"background": _background(dict(chunks), bits)})

@@ -85,11 +85,8 @@ def read_metadata(chunks: list[Chunk], *, grey: bool) -> tuple[Metadata, tuple[s
             elif kind == b"tEXt" and key == b"Comment":
                 comments.append(body)
             elif kind in _TEXT:
-                blocks += (
-                    []
-                    if _STALE_TEXT.match(key)
-                    else [Block(kind, data, "PNG text", key=key.decode("latin-1"))]
-                )
+                if not _STALE_TEXT.match(key):
+                    blocks.append(Block(kind, data, "PNG text", key=key.decode("latin-1")))
             elif kind in (*_COLOUR, b"pHYs", b"tIME"):
                 found[kind] = data
                 blocks.append(Block(kind, data, colour=kind in _COLOUR))

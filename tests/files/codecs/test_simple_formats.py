@@ -53,6 +53,13 @@ def test_png_frames_are_laid_on_one_another(saved, disposal, left, blend, right)
     assert read_photo(png_chunks.join(chunks)).frames[2].tolist() == [[left, right]]
 
 
+@pytest.mark.parametrize("separate", [False, True])
+def test_a_png_still_that_is_no_frame_is_named(saved, separate):
+    first, *rest = (Image.new("RGB", (4, 4), colour) for colour in ("red", "green", "blue"))
+    photo = read_photo(saved(first, "PNG", save_all=True, append_images=rest, default_image=separate))
+    assert (len(photo.frames), "its still" in "".join(photo.warnings)) == (3 - separate, separate)
+
+
 def test_png_background_follows_the_pixels(picture, saved, rewrite):
     header, palette, *rest = png_chunks.split(saved(Image.fromarray(picture()).quantize(20), "PNG"))
     data = rewrite(png_chunks.join([header, palette, (b"bKGD", b"\2"), *rest]), depth=16)[0]
