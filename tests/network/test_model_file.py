@@ -77,8 +77,11 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 def test_an_unknown_name_lists_the_known_ones(tmp_path):
     with pytest.raises(ModelError, match=r"atuo: no such model.*auto"):
         load_model("atuo")
-    with pytest.raises(ModelError, match="cannot read"):
-        load_model(tmp_path)
+    for no_file in "", tmp_path, "x" * 5000:
+        with pytest.raises(ModelError, match="no such model"):
+            load_model(no_file)
+    with pytest.raises(ValueError, match="name or path"):
+        load_model(None)
 
 
 JSON = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4), st.lists)
