@@ -53,7 +53,7 @@ def haze(photos: Tensor, dice: Dice) -> Tensor:
 def tint(photos: Tensor, dice: Dice) -> Tensor:
     """The wrong white balance, by enough to see."""
     camera = Camera.any(dice)
-    warmth = dice.uniform(0.25, 0.8) * (2 * dice.chance(0.6) - 1)
+    warmth = dice.uniform(0.2, 0.6) * (2 * dice.chance(0.6) - 1)
     balance = (warmth * photos.new_tensor([0.8, 0, -1.2])[:, None, None]).exp() * cast(dice, 0.08)
     return camera.picture(camera.light(photos) * balance * dice.log_uniform(0.45, 1.1))
 
@@ -62,8 +62,8 @@ def backlit(photos: Tensor, dice: Dice) -> Tensor:
     """The darker things are in shade, in front of a bright background."""
     camera = Camera.any(dice)
     grey = luma(photos)
-    lit = region(functional.avg_pool2d(grey, 3, 1, 1, count_include_pad=False), dice, (0.5, 0.9))
-    stops = torch.lerp(dice.uniform(-2.6, -1), dice.uniform(0, 1.5), lit)
+    lit = region(functional.avg_pool2d(grey, 3, 1, 1, count_include_pad=False), dice, (0.6, 0.92))
+    stops = torch.lerp(dice.uniform(-2.6, -0.8), dice.uniform(0.5, 2.5), lit)
     return camera.picture(camera.light(photos) * stops.exp2())
 
 
