@@ -47,7 +47,9 @@ def haze(photos: Tensor, dice: Dice) -> Tensor:
     veil = dice.uniform(0.15, 0.55) * (1 + dice.uniform(0, 0.4) * height)
     blueness = dice.uniform(-0.02, 0.07) * photos.new_tensor([-1, 0, 1])[:, None, None]
     air = dice.uniform(0.5, 0.95) * (1 + blueness) * cast(dice, 0.015)
-    return torch.lerp(photos * dice.uniform(0.8, 1.05), air, veil)
+    veiled = torch.lerp(photos, air, veil)
+    # The camera meters the veil too, so clearing it must not leave the photo dark.
+    return veiled * torch.lerp(average(photos) / average(veiled), torch.ones_like(air), dice.uniform(0, 0.7))
 
 
 def tint(photos: Tensor, dice: Dice) -> Tensor:

@@ -76,11 +76,10 @@ class Simulated:
         self.squares, self.recipe, self.sizes, self.device = squares, recipe, sizes, device
         photos = sparse(torch.from_numpy(squares), 24).float()
         mean = average(luma(photos))
-        # A moody or high-key photo is a wrong answer to a fault, and the most telling one to leave alone.
+        # A moody photo is right as it is, but a wrong answer to a fault. A dull one is not right as it is.
         self.as_target = _odds((mean > 0.24) & (mean < 0.68))
-        telling = 1 + ((mean < 0.3) | (mean > 0.65))
         darkest, brightest = quantile(photos.amin(1), 0.005), quantile(photos.amax(1), 0.995)
-        self.as_keeper = _odds(telling * ((darkest < 0.2) & (brightest > 0.75)))
+        self.as_keeper = _odds((darkest < 0.2) & (brightest > 0.75))
 
     def __len__(self) -> int:
         return len(self.squares)
@@ -105,9 +104,7 @@ class Simulated:
             len(self.squares), count, p=self.as_keeper if name == "clean" else self.as_target
         )
         photos = _varied(_views(self.squares, chosen, self.sizes.view, 0.55, random).to(self.device), dice)
-        if name in ("under", "dark", "backlit"):
-            # Published photos often have matte blacks. A camera's dark frames do not, unless they are flat.
-            photos = levelled(photos, dice.uniform(0.3, 0.9))
+        photos = _styled(photos, dice) if name in KEEPERS else _unedited(photos, dice)
         inputs = ((FAULTS | KEEPERS)[name](photos, dice).clamp(0, 1) * 255).round() / 255
         return inputs, self.recipe.mix[name].finish(sparse(inputs if name in KEEPERS else photos, points))
 
@@ -133,6 +130,17 @@ def _views(
 
 def _varied(photos: Tensor, dice: Dice) -> Tensor:
     """Other photos, as good, so that the network cannot learn each one's tones and colours by heart."""
-    photos = torch.lerp(luma(photos), photos, dice.uniform(0.85, 1.2))
     bend = dice.normal(0.12) + cast(dice, 0.04).log()
     return torch.addcmul(photos, photos * bend, 1 - photos).clamp(0, 1)
+
+
+def _styled(photos: Tensor, dice: Dice) -> Tensor:
+    """Some good photos are vivid, and a few are under a light that is coloured on purpose."""
+    light = cast(dice, 0.5) ** dice.chance(0.06)
+    return torch.lerp(luma(photos), photos * light / luma(light), dice.uniform(0.9, 1.3)).clamp(0, 1)
+
+
+def _unedited(photos: Tensor, dice: Dice) -> Tensor:
+    """Faulty photos come straight from a camera, without a published one's added colour and matte blacks."""
+    photos = torch.lerp(luma(photos), photos, dice.uniform(0.65, 1.05))
+    return levelled(photos, dice.uniform(0, 0.6))
