@@ -53,11 +53,12 @@ def haze(photos: Tensor, dice: Dice) -> Tensor:
 
 
 def tint(photos: Tensor, dice: Dice) -> Tensor:
-    """The wrong white balance, by enough to see."""
-    camera = Camera.any(dice)
-    warmth = dice.uniform(0.2, 0.6) * (2 * dice.chance(0.6) - 1)
-    balance = (warmth * photos.new_tensor([0.8, 0, -1.2])[:, None, None]).exp() * cast(dice, 0.08)
-    return camera.picture(camera.light(photos) * balance * dice.log_uniform(0.45, 1.1))
+    """The wrong white balance. With no shoulder, as in a scan, it reaches the whites too."""
+    camera = Camera(dice.log_uniform(0.1, 1), dice.uniform(0, 0.7) * dice.chance(0.5))
+    warmth = dice.uniform(0.18, 0.55) * (2 * dice.chance(0.6) - 1)
+    balance = (warmth * photos.new_tensor([0.8, 0, -1.2])[:, None, None]).exp() * cast(dice, 0.1)
+    photos = torch.lerp(luma(photos), photos, dice.uniform(1, 1.3)).clamp(0, 1)
+    return camera.picture(camera.light(photos) * balance * dice.log_uniform(0.55, 1.1))
 
 
 def backlit(photos: Tensor, dice: Dice) -> Tensor:
@@ -66,6 +67,8 @@ def backlit(photos: Tensor, dice: Dice) -> Tensor:
     grey = luma(photos)
     lit = region(functional.avg_pool2d(grey, 3, 1, 1, count_include_pad=False), dice, (0.6, 0.92))
     stops = torch.lerp(dice.uniform(-2.6, -0.8), dice.uniform(0.5, 2.5), lit)
+    # A camera's toe deepens the colours of whatever is in shade.
+    photos = torch.lerp(grey, photos, dice.uniform(1, 1.5)).clamp(0, 1)
     return camera.picture(camera.light(photos) * stops.exp2())
 
 

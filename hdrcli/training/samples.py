@@ -135,8 +135,9 @@ def _varied(photos: Tensor, dice: Dice) -> Tensor:
 
 
 def _styled(photos: Tensor, dice: Dice) -> Tensor:
-    """Some good photos are vivid, and a few are under a light that is coloured on purpose."""
-    light = cast(dice, 0.5) ** dice.chance(0.06)
+    """Some good photos are vivid. A few, as on a stage or under water, have more colour than any tint."""
+    hue = dice.uniform(0, 2 * np.pi) + photos.new_tensor([0, 2.1, 4.2])[:, None, None]
+    light = (dice.chance(0.05) * dice.uniform(0.6, 1.2) * hue.cos()).exp()
     return torch.lerp(luma(photos), photos * light / luma(light), dice.uniform(0.9, 1.3)).clamp(0, 1)
 
 
