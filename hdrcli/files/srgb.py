@@ -1,4 +1,4 @@
-"""Converting a photo to plain sRGB for good, with metadata that no longer says otherwise."""
+"""Converting a photo to plain sRGB for good, with metadata to match."""
 
 import contextlib
 from collections.abc import Callable

@@ -11,8 +11,10 @@ import numpy as np
 from hdrcli.arrays import Array, like, namespace
 from hdrcli.edit import IDENTITY
 from hdrcli.network.observation import Observation
+from hdrcli.yiq import LUMA
 
 MAX_LOG_GAIN = 3.5
+HIGHLIGHTS = 0.8  # the grey from which the lightest depth counts
 # Keeps the optimiser's first steps on the parts from swamping the identity that they are added to.
 PART_SCALE = 0.25
 
@@ -22,6 +24,7 @@ class Prediction(NamedTuple):
 
     remedy: Array  # [B, rows, columns, depth, 3, 4]
     fault_logit: Array | None = None  # [B]; None where the remedy is always applied whole
+    paper: Array = None  # as in `Observation`
 
     def grid(self) -> Array:
         if self.fault_logit is None:
@@ -29,7 +32,8 @@ class Prediction(NamedTuple):
         # None of the remedy below one chance in four, and all of it above three in four.
         share = (namespace(self.remedy).tanh(self.fault_logit / 2) + 0.5).clip(0, 1)
         identity = like(self.remedy, IDENTITY)
-        return identity + share.reshape(-1, 1, 1, 1, 1, 1) * (self.remedy - identity)
+        remedy = _with_white_kept(self.remedy, self.paper)
+        return identity + share.reshape(-1, 1, 1, 1, 1, 1) * (remedy - identity)
 
 
 def assemble(local: Array, colour: Array, verdict: Array, seen: Observation, blur: int) -> Prediction:
@@ -55,7 +59,16 @@ def assemble(local: Array, colour: Array, verdict: Array, seen: Observation, blu
     shared = identity + variety * (gains * matrices - identity)
     directions = PART_SCALE * variety * gains * xp.stack([identity, offsets])
     varying = local.reshape(batch, -1, 2) @ directions.reshape(batch, 2, 12)
-    return Prediction(shared[:, None, None] + varying.reshape(batch, size, size, -1, 3, 4), verdict[:, 2])
+    remedy = shared[:, None, None] + varying.reshape(batch, size, size, -1, 3, 4)
+    return Prediction(remedy, verdict[:, 2], seen.paper)
+
+
+def _with_white_kept(grids: Array, amount: Array) -> Array:
+    """Steepen the lightest depth, by `amount` `[B]` of what keeps a page or a blown sky from turning grey."""
+    shortfall = (1 - grids[:, :, :, -1:].sum(-1)).clip(min=0)[..., None]
+    rise = np.zeros((grids.shape[3], 1, 4))
+    rise[-1] = np.append(LUMA, -HIGHLIGHTS) / (1 - HIGHLIGHTS)
+    return grids + amount.reshape(-1, 1, 1, 1, 1, 1) * shortfall * like(grids, rise)
 
 
 def _without_cast(matrices: Array, amount: Array) -> Array:

@@ -19,6 +19,7 @@ class Observation(NamedTuple):
     darkness: Array  # [B]: the log of the gain that would bring the mean to mid-grey
     variety: Array  # [B]: 0 for a picture of one colour, 1 for any photo
     colourfulness: Array  # [B]: 0 for a grey picture, 1 for any colour photo
+    paper: Array  # [B]: 1 where a fifth or more of the picture is pure white
 
 
 def shrink(rgb: Array, size: int, samples: int) -> Array:
@@ -82,6 +83,7 @@ def observe(thumbnails: Array) -> Observation:
         darkness=xp.log(gain),
         variety=(150 * (tones[:, 0, -1] - tones[:, 0, 0]) - 0.6).clip(0, 1),
         colourfulness=(100 * ranked[:, 6, QUANTILES.index(0.65)] - 0.3).clip(0, 1),
+        paper=(25 * tones[:, 2, QUANTILES.index(0.8)] - 23.75).clip(0, 1),
     )
 
 

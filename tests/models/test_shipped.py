@@ -54,6 +54,15 @@ def test_auto_leaves_pages_and_screenshots(paper, ink, with_window):
     assert abs(np.asarray(enhance(page), int) - np.asarray(page)).max() <= 2
 
 
+@pytest.mark.parametrize("model", NAMES)
+def test_white_stays_white(model, samples):
+    drawing = Image.new("RGB", (400, 300), "white")
+    ImageDraw.Draw(drawing).ellipse((80, 40, 330, 260), "black")
+    blown = (read_srgb(samples / "astronaut_flat.jpg") * 2.6).clip(0, 255).astype(np.uint8)
+    for picture in np.asarray(drawing), blown:
+        assert enhance(picture, model=model)[(picture == 255).all(-1)].mean() > 251
+
+
 def test_auto_mends_the_samples(samples):
     dark, faded = (read_srgb(samples / name) for name in ("coffee_dark.jpg", "cat_faded.jpg"))
     assert dark.mean() < 40 and enhance(dark).mean() > 90

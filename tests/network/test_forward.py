@@ -83,6 +83,14 @@ def test_no_weights_tint_a_grey_photo():
     assert np.ptp(results, axis=-2).max() < 1e-6
 
 
+def test_no_weights_turn_a_white_page_grey():
+    model, page = random_model(STRUCTURED), photo()
+    model.weights["verdict_bias"][:] = -0.3, 0, 5
+    assert model.predict(page).grid[:, :, -1].sum(-1).max() < 0.95
+    page[:30] = 255
+    assert model.predict(page).grid[:, :, -1].sum(-1).min() == pytest.approx(1, abs=1e-5)
+
+
 def test_values_that_are_not_finite_give_a_finite_edit():
     pixels = photo().astype(np.float32) / 255
     pixels[::3], pixels[1::7] = np.nan, np.inf
