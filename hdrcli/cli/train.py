@@ -82,12 +82,13 @@ def command(
     from hdrcli.cli.training_progress import load, train
     from hdrcli.engines import choose_engine
     from hdrcli.network.model import load_model
-    from hdrcli.training.recipe import Recipe, load_recipe
+    from hdrcli.training.recipe import load_recipe, recipe_for_pairs
     from hdrcli.training.run import Run, checkpoint_path, new_state, plot_path, resumed_state
 
     # Any training repays starting a GPU.
     device = choose_engine(device, workload_bytes=2**62).device
-    settings, model = load_recipe(recipe) if recipe else Recipe(), load_model(start) if start else None
+    model = load_model(start) if start else None
+    settings = load_recipe(recipe) if recipe else recipe_for_pairs(fine_tuning=bool(model))
 
     if resume:
         state = resumed_state(output, examples)

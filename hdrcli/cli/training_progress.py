@@ -62,10 +62,10 @@ def train(run: Run, device: str) -> None:
             note(f"Stopped at step {state.step}. Add --resume to the same command to go on.")
     first, best = state.history[0], state.best_score
     note(
-        f"Wrote {run.output} and {plot_path(run.output)}. Step {best.step} of {state.step} did best on the "
-        f"held-out photos: {_decibels(best.validation)}, from {_decibels(first.validation)}."
+        f"Wrote {run.output} and {plot_path(run.output)}. Kept step {best.step} of {state.step}, with "
+        f"{_decibels(best.validation)} on the held-out photos, from {_decibels(first.validation)}."
     )
-    if best is first:
+    if best.validation >= first.validation:
         warn("training did not improve on its start; check that the pairs match, or train for longer")
 
 

@@ -10,6 +10,8 @@ from hdrcli.network import model_file
 from hdrcli.network.kinds import NetworkModel
 from hdrcli.training.recipe import Recipe, parse_recipe
 
+TIE = 1.06  # half a decibel
+
 
 class Score(NamedTuple):
     """Root-mean-square errors, where white is 1."""
@@ -37,7 +39,9 @@ class State:
 
     @property
     def best_score(self) -> Score:
-        return min(self.history, key=lambda score: score.validation)
+        """The latest that ties with the lowest: few held-out photos often favour a lucky early one."""
+        lowest = min(score.validation for score in self.history)
+        return next(score for score in reversed(self.history) if score.validation <= TIE * lowest)
 
     @property
     def best_model(self) -> NetworkModel:

@@ -11,6 +11,7 @@ from hdrcli.training.recipe import Recipe
 from hdrcli.training.samples import Batch
 
 VERDICT_WEIGHT = 0.06
+TYPICAL_ERROR = 0.08  # the error whose gradient `error_power` leaves as it is
 # Below this slope a tone curve is about to turn back on itself, which shows as a band or a halo.
 LEAST_SLOPE = 0.15
 RAMP_STEPS = 32
@@ -18,7 +19,10 @@ RAMP_STEPS = 32
 
 def training_loss(prediction: Prediction, batch: Batch, guide: Guide, recipe: Recipe) -> Tensor:
     remedy = prediction.remedy
-    losses = errors(remedy, batch, guide) + _flaws(remedy, guide, recipe)
+    losses = errors(remedy, batch, guide)
+    if (power := recipe.error_power) != 1:
+        losses = TYPICAL_ERROR / power * (losses / TYPICAL_ERROR) ** power
+    losses = losses + _flaws(remedy, guide, recipe)
     if prediction.fault_logit is None:
         return losses.mean()
     # A remedy that also had to suit good photos would be timid, so only the verdict learns from those.

@@ -31,13 +31,13 @@ class Ingredient(Taste):
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are for learning from pairs."""
-
-    description: str = "Learnt from pairs of photos."
+    description: str = ""
     steps: int = 2000
     batch: int = 32
     learning_rate: float = 0.001
+    inner_rate: float = 1.0
     weight_decay: float = 0.05
+    error_power: float = 1.0
     caution: float = 1.0
     smoothness: float = 0.02
     keep_white: float = 0.0
@@ -50,10 +50,17 @@ class Recipe:
             raise ValueError("steps and batch must be whole numbers, and description text")
         _check_ranges(self, steps=(1, 10**9), batch=(1, 1024), learning_rate=(1e-7, 1), weight_decay=(0, 1))
         _check_ranges(self, caution=(0.01, 100), smoothness=(0, 100), keep_white=(0, 100))
+        _check_ranges(self, inner_rate=(0, 1), error_power=(0.05, 2))
         if self.teacher not in (None, *TEACHERS):
             raise ValueError(f"teacher must be one of {', '.join(TEACHERS)}")
         if unknown := [name for name in self.mix if name not in FAULTS | KEEPERS]:
             raise ValueError(f"[mix] has {unknown[0]!r}, which is none of {', '.join(FAULTS | KEEPERS)}")
+
+
+def recipe_for_pairs(fine_tuning: bool) -> Recipe:
+    """A few hundred pairs are soon learnt by heart, unless what the inner layers know is mostly kept."""
+    inner_rate = 0.05 if fine_tuning else 0.5
+    return Recipe("Learnt from pairs.", batch=16, learning_rate=0.002, inner_rate=inner_rate, error_power=0.2)
 
 
 def load_recipe(name_or_path: str) -> Recipe:

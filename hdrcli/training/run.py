@@ -25,6 +25,7 @@ from hdrcli.training.trainer import Trainer
 
 # The grid's eight depths lie closer in the shadows and the highlights, where a remedy's curve bends most.
 GUIDE_LEVELS = (0, 0.07, 0.3, 0.72, 1)
+PAIR_JITTER = 0.15
 MAX_HELD_OUT = 100
 VALIDATIONS = 20
 MAX_STEPS_UNSAVED = 1000
@@ -80,13 +81,13 @@ class Run:
         """`squares` are the shuffled examples. The first tenth is held out, to choose the best weights."""
         sizes, place = Sizes.of(state.model.architecture), torch.device(device)
 
-        def source(part: np.ndarray) -> Source:
-            return (
-                Simulated(part, state.recipe, sizes, place) if state.recipe.mix else Pairs(part, sizes, place)
-            )
+        def source(part: np.ndarray, jitter: float) -> Source:
+            if state.recipe.mix:
+                return Simulated(part, state.recipe, sizes, place)
+            return Pairs(part, sizes, place, jitter)
 
         split = min(MAX_HELD_OUT, max(1, len(squares) // 10))
-        trainer = Trainer(state, source(squares[split:]), source(squares[:split]), place)
+        trainer = Trainer(state, source(squares[split:], PAIR_JITTER), source(squares[:split], 0), place)
         return cls(trainer, output, started - state.seconds)
 
     def steps(self) -> Iterator[float]:

@@ -13,7 +13,7 @@ from hdrcli.training.camera import Dice, average, luma, quantile, sparse
 from hdrcli.training.faults import FAULTS, cast
 from hdrcli.training.keepers import KEEPERS
 from hdrcli.training.recipe import Recipe
-from hdrcli.training.teachers import TEACHERS, levelled
+from hdrcli.training.teachers import TEACHERS, levelled, lifted
 
 GREY_SHARE = 0.04
 # How often a photo that suits a purpose badly is still drawn for it: never 0, so that any folder will do.
@@ -59,6 +59,7 @@ class Pairs:
     squares: np.ndarray  # float16 [N, 6, stored, stored]: an input's channels, then its target's
     sizes: Sizes
     device: torch.device
+    jitter: float  # 0 for the pairs as they are
 
     def __len__(self) -> int:
         return len(self.squares)
@@ -66,8 +67,15 @@ class Pairs:
     def batch(self, random: np.random.Generator, count: int) -> Batch:
         chosen = random.integers(len(self.squares), size=count)
         # An edit was made for the whole photo, so it holds only for a view of most of it.
-        views = _views(self.squares, chosen, self.sizes.view, 0.75, random).to(self.device)
-        return self.sizes.batch(views[:, :3], sparse(views[:, 3:], self.sizes.points))
+        views = _views(self.squares, chosen, self.sizes.view, 0.85, random).to(self.device)
+        # Near copies of each pair: both a little lighter or more vivid, and the input exposed a little off.
+        dice = Dice(random, count, self.device)
+        gain, saturation = dice.normal(self.jitter).exp(), 1 + dice.normal(self.jitter)
+        inputs, targets = (
+            lifted(torch.lerp(luma(part), part, saturation).clamp(0, 1), gain)
+            for part in (views[:, :3], sparse(views[:, 3:], self.sizes.points))
+        )
+        return self.sizes.batch((inputs * dice.normal(0.6 * self.jitter).exp()).clamp(max=1), targets)
 
 
 class Simulated:

@@ -45,7 +45,7 @@ def levelled(photos: Tensor, amount: Tensor | float) -> Tensor:
 def fusion(photos: Tensor) -> Tensor:
     """Exposure fusion (Mertens et al. 2007) of a darker, the same and two brighter renderings."""
     greys = luma(photos)
-    renderings = torch.cat([_lifted(greys, greys.new_tensor(gain)) for gain in (0.42, 1, 2.3, 4.5)], 1)
+    renderings = torch.cat([lifted(greys, greys.new_tensor(gain)) for gain in (0.42, 1, 2.3, 4.5)], 1)
     # The photo as it is has a head start, so that midtones stay where they are.
     weights = (-((renderings - 0.5) ** 2) / (2 * 0.22**2)).exp() * greys.new_tensor([1, 2, 1, 1])[
         :, None, None
@@ -76,7 +76,7 @@ def _exposed(pictures: Tensor, gain: Tensor) -> Tensor:
     return (gain * pictures / (1 + shoulder * (gain - 1) * pictures)).clamp(max=1)
 
 
-def _lifted(pictures: Tensor, gain: Tensor) -> Tensor:
+def lifted(pictures: Tensor, gain: Tensor) -> Tensor:
     """Shadows are multiplied by `gain`, and white stays white."""
     return gain * pictures / (1 + (gain - 1) * pictures)
 

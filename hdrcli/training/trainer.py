@@ -17,6 +17,7 @@ from hdrcli.training.samples import Batch, Source
 WARM_UP = 0.03
 # Validation scores so many samples for each held-out photo: a view of it, or a fault of it, each.
 PROBES_A_PHOTO = 6
+LAST_LAYERS = ("prediction", "colour", "verdict")
 MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
@@ -26,8 +27,12 @@ class Trainer:
     def __init__(self, state: State, training: Source, held_out: Source, device: torch.device) -> None:
         self.state, self.source = state, training
         self.network = Network(state.model.architecture, state.model.weights).to(device)
+        groups = [
+            {"params": [weight], "share": 1 if name.startswith(LAST_LAYERS) else state.recipe.inner_rate}
+            for name, weight in self.network.weights.items()
+        ]
         self.optimiser = torch.optim.AdamW(
-            self.network.parameters(), betas=(0.9, 0.99), weight_decay=state.recipe.weight_decay, fused=True
+            groups, betas=(0.9, 0.99), weight_decay=state.recipe.weight_decay, fused=True
         )
         for name, weight in self.network.weights.items():
             zeros = np.zeros(weight.shape)
@@ -46,7 +51,8 @@ class Trainer:
         if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 0.5).isfinite():
             raise HdrcliError(f"training diverged at step {state.step}; lower the recipe's learning_rate")
         rate = min(1, (progress + 1e-3) / WARM_UP, 1.5 * (1 - progress))
-        self.optimiser.param_groups[0]["lr"] = rate * recipe.learning_rate
+        for group in self.optimiser.param_groups:
+            group["lr"] = rate * recipe.learning_rate * group["share"]
         self.optimiser.step()
         state.step += 1
 
@@ -60,9 +66,9 @@ class Trainer:
             .item()
             for batches in self.probes
         )
-        if not state.history or validation < state.best_score.validation:
-            state.best_weights = self.network.arrays()
         state.history.append(Score(state.step, training, validation))
+        if state.best_score is state.history[-1]:
+            state.best_weights = self.network.arrays()
 
     def snapshot(self) -> State:
         moments = {
