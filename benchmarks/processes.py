@@ -67,7 +67,7 @@ def many_photos(photo: Path, scratch: Path) -> None:
 def start_up() -> None:
     yardstick = "`python -c 'import click'`"
     commands = {"**`hdrcli --help`**": [HDRCLI, "--help"], yardstick: [sys.executable, "-c", "import click"]}
-    _compare("Starting", commands, yardstick, rounds=20, seconds=2)
+    _compare("Starting", commands, yardstick, rounds=40, seconds=5)
 
 
 def growth(photo: Path, scratch: Path) -> None:
