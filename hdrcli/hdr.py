@@ -72,6 +72,9 @@ class HdrSpace:
         """As sRGB from 0 to 1, with no way back."""
         return tone_map(self.to_light(signal), self.peak)
 
+    def shortcut_for(self, signal: np.ndarray) -> None:
+        """The kernel has no such curves."""
+
     def headroom(self, rgb: np.ndarray) -> np.ndarray:
         """How many times the view's levels those of `to_srgb` are, as `[..., 1]`."""
         return self._headroom_at(functools.reduce(np.maximum, np.moveaxis(rgb, -1, 0))[..., None])

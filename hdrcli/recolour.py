@@ -5,7 +5,7 @@ array, or a tensor that is already on the engine's GPU.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,7 +29,10 @@ from hdrcli.hdr import HdrSpace
 from hdrcli.tone import ToneCurves
 from hdrcli.yiq import LUMA
 
-BAND_PIXELS = 1 << 19
+if TYPE_CHECKING:
+    from hdrcli.engines.converting import Shortcut
+
+BAND_PIXELS = 1 << 18
 
 
 class Space(Protocol):
@@ -41,6 +44,9 @@ class Space(Protocol):
 
     def to_view(self, colours: np.ndarray, /) -> np.ndarray:
         """As a model is to see them: in sRGB too, but with highlights above white brought down."""
+
+    def shortcut_for(self, pixels: np.ndarray, /) -> "Shortcut | None":
+        """The same ways in the C kernel, from and to any depth, if there are such and they pay."""
 
 
 class Colouring(NamedTuple):
@@ -80,9 +86,16 @@ def recolour(
         # Colours beyond sRGB's are negative or above 1 there, and have to come through.
         colouring = colouring._replace(bounds=colouring.bounds or UNBOUNDED)
 
+    shortcut = space.shortcut_for(pixels) if colouring and space and channels == 3 and xp is np else None
+
     def recolour_rows(rows: slice) -> None:
         if colouring is None:
             out[rows] = _converted(pixels[rows], dtype)
+            return
+        if shortcut:
+            rgb = shortcut.to_srgb(pixels[rows])
+            _apply(colouring, engine, rgb, rgb, rows.start, height, threads=1)
+            shortcut.from_srgb(rgb, out[rows])
             return
         rgb = to_rgb(pixels[rows], space)
         result = empty(rgb, rgb.shape, xp.float32 if space else dtype)

@@ -42,6 +42,9 @@ class SquareRoot:
     def from_srgb(self, rgb):
         return (rgb.clip(min=0) / 1.25) ** 2
 
+    def shortcut_for(self, pixels):
+        return None
+
 
 def process(pixels, settings, space=None, **options):
     return render(pixels, decide([pixels], settings, space), settings.engine, space=space, **options)

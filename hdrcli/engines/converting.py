@@ -1,6 +1,7 @@
 """Colours taken through a curve for each channel, a matrix, and curves again, in the C kernel."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +22,16 @@ class Conversion:
             [before(entries).T, matrix, after(entries).T], axis=None, dtype=np.float32
         )
 
-    def __call__(self, colours: np.ndarray) -> np.ndarray:
-        """float32 `[H, W, 3]`."""
+    def __call__(self, colours: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        """From `[H, W, 1 or 3]` of any depth to float32 `[H, W, 3]`, or to `out`. Integers are clipped."""
         from hdrcli.engines import _kernel
 
-        result = np.empty(colours.shape, np.float32)
-        _kernel.convert(contiguous(colours), result, self._numbers)
-        return result
+        shape = (*colours.shape[:2], 3)
+        out = np.empty(shape, np.float32) if out is None else out
+        _kernel.convert(contiguous(np.broadcast_to(colours, shape)), out, self._numbers)
+        return out
+
+
+class Shortcut(NamedTuple):
+    to_srgb: Conversion
+    from_srgb: Conversion

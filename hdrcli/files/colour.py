@@ -1,6 +1,7 @@
 """Colour profiles: which pixels can be edited as they are, and the way to sRGB and back for the others."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,10 +14,9 @@ from hdrcli.hdr import BT709, PRIMARIES, SRGB_TOE, srgb_from_light, srgb_to_ligh
 from hdrcli.yiq import LUMA
 
 if TYPE_CHECKING:
-    from hdrcli.files.matrix_profile import Shortcut
+    from hdrcli.engines.converting import Shortcut
 
-_PERCEPTUAL, _RELATIVE_COLORIMETRIC = 0, 1
-_LEAST_SHARED_PIXELS = 1_000_000  # each thread makes its own table
+_RELATIVE_COLORIMETRIC = 1
 _SHORTCUT_PIXELS = 30_000  # finding one takes the colour engine less than half as many
 
 # The x, y of white, red, green and blue.
@@ -57,26 +57,6 @@ def adobe_rgb_profile() -> bytes:
     return make_profile(_ADOBE_PRIMARIES, 563 / 256)
 
 
-def inks_to_srgb(inks: np.ndarray, profile: bytes) -> np.ndarray:
-    """From integers to integers, for which Little CMS first makes a table, and is then many times as fast."""
-    srgb = np.empty((*inks.shape[:2], 3), inks.dtype)
-    rows = max(-(-len(inks) // cores()), _LEAST_SHARED_PIXELS // inks.shape[1], 1)
-
-    def convert(top: int) -> None:
-        imagecodecs.cms_transform(
-            np.ascontiguousarray(inks[top : top + rows]),
-            profile,
-            srgb_profile(),
-            colorspace="cmyk",
-            outcolorspace="rgb",
-            intent=_PERCEPTUAL,
-            out=srgb[top : top + rows],  # type: ignore[arg-type]
-        )
-
-    for_each(range(0, len(inks), rows), convert, cores())
-    return srgb
-
-
 def transform(pixels: np.ndarray, source: bytes, target: bytes) -> np.ndarray:
     """`[h, w, c]` as float32 in the target's terms, unclipped."""
     result = imagecodecs.cms_transform(
@@ -98,7 +78,7 @@ class Space:
     profile: bytes
 
     def to_srgb(self, pixels: np.ndarray) -> np.ndarray:
-        if shortcut := self._shortcut_for(pixels):
+        if shortcut := self.shortcut_for(pixels):
             return shortcut.to_srgb(pixels)
         # Little CMS goes on below zero along the steep toe, where a vivid green has a red of -7 that would
         # swamp any edit. The curve is mirrored instead.
@@ -108,9 +88,10 @@ class Space:
         return srgb
 
     def from_srgb(self, pixels: np.ndarray) -> np.ndarray:
-        if shortcut := self._shortcut_for(pixels):
-            return shortcut.from_srgb(pixels)
-        if model_of(self.profile) == "gray":
+        is_grey = model_of(self.profile) == "gray"
+        if shortcut := self.shortcut_for(pixels):
+            return shortcut.from_srgb(pixels)[..., : 1 if is_grey else 3]
+        if is_grey:
             pixels = np.repeat(pixels @ LUMA.astype(np.float32)[:, None], 3, axis=2)
         pixels, outside = pixels.copy(), pixels < 0
         pixels[outside] = SRGB_TOE * srgb_to_light(pixels[outside])
@@ -119,16 +100,15 @@ class Space:
     def to_view(self, pixels: np.ndarray) -> np.ndarray:
         return self.to_srgb(pixels)
 
-    def _shortcut_for(self, pixels: np.ndarray) -> "Shortcut | None":
-        is_worthwhile = model_of(self.profile) == "rgb" and pixels.size > 3 * _SHORTCUT_PIXELS
-        return _shortcut(self) if is_worthwhile else None
+    def shortcut_for(self, pixels: np.ndarray) -> "Shortcut | None":
+        return _shortcut(self) if math.prod(pixels.shape[:2]) > _SHORTCUT_PIXELS else None
 
 
 @functools.lru_cache(maxsize=4)
 def _shortcut(space: Space) -> "Shortcut | None":
-    from hdrcli.files.matrix_profile import shortcut_for
+    from hdrcli.files.matrix_profile import shortcut_for, shortcut_for_grey
 
-    return shortcut_for(space.to_srgb)
+    return (shortcut_for_grey if model_of(space.profile) == "gray" else shortcut_for)(space.to_srgb)
 
 
 @functools.lru_cache(maxsize=16)

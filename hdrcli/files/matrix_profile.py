@@ -9,16 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hdrcli.engines.choice import has_kernel
-from hdrcli.engines.converting import Conversion
+from hdrcli.engines.converting import Conversion, Shortcut
 from hdrcli.hdr import srgb_from_light, srgb_to_light
+from hdrcli.yiq import LUMA
 
 RAMP = np.linspace(0, 1, 4097, dtype=np.float32) ** 2
 TOLERANCE = 4e-4  # a tenth of an 8-bit level
-
-
-class Shortcut(NamedTuple):
-    to_srgb: Conversion
-    from_srgb: Conversion
+# Multiples of irrational numbers scatter as evenly as random ones, and need no numpy.random loaded.
+PROBES = (0.02 + 0.98 * (np.arange(500)[None, :, None] * np.sqrt([2, 3, 5]) % 1)).astype(np.float32)
 
 
 def shortcut_for(to_srgb: Callable[[np.ndarray], np.ndarray]) -> Shortcut | None:
@@ -41,5 +39,20 @@ def shortcut_for(to_srgb: Callable[[np.ndarray], np.ndarray]) -> Shortcut | None
         Conversion(to_light, primaries.T, srgb_from_light),
         Conversion(srgb_to_light, np.linalg.inv(primaries.T), from_light),
     )
-    probes = np.random.default_rng(0).uniform(0.02, 1, (1, 500, 3)).astype(np.float32)
+    return _if_true(found, to_srgb, PROBES)
+
+
+def shortcut_for_grey(to_srgb: Callable[[np.ndarray], np.ndarray]) -> Shortcut | None:
+    """As `shortcut_for`, from `[h, w, 1]`. On the way back, a colour counts as its luma."""
+    if not has_kernel():
+        return None
+    curve = to_srgb(RAMP[None, :, None])[0, :, 1]
+    found = Shortcut(
+        Conversion(lambda greys: np.interp(greys, RAMP, curve), np.eye(3), np.asarray),
+        Conversion(np.asarray, np.tile(LUMA, (3, 1)), lambda lumas: np.interp(lumas, curve, RAMP)),
+    )
+    return _if_true(found, to_srgb, PROBES[..., :1])
+
+
+def _if_true(found: Shortcut, to_srgb: Callable[[np.ndarray], np.ndarray], probes: np.ndarray) -> Shortcut | None:
     return found if abs(found.from_srgb(to_srgb(probes)) - probes).max() < TOLERANCE else None

@@ -72,14 +72,16 @@ def peak_of(light: np.ndarray) -> float:
 
 
 def from_cmyk(photo: Photo) -> Photo:
+    from hdrcli.files import inks
+
     photo = replace(photo, converted=True)
 
     def through_profile(pixels: np.ndarray) -> np.ndarray:
-        srgb = colour.inks_to_srgb(pixels[..., :4], photo.metadata.icc)
+        srgb = inks.to_srgb(pixels[..., :4], photo.metadata.icc)
         return np.dstack([srgb, pixels[..., 4:]]) if pixels.shape[2] > 4 else srgb
 
-    def plainly(inks: np.ndarray) -> np.ndarray:
-        return (1 - to_unit(inks[..., :3])) * (1 - to_unit(inks[..., 3:]))
+    def plainly(amounts: np.ndarray) -> np.ndarray:
+        return (1 - to_unit(amounts[..., :3])) * (1 - to_unit(amounts[..., 3:]))
 
     if colour.model_of(photo.metadata.icc) == "cmyk":
         with contextlib.suppress(imagecodecs.CmsError):

@@ -27,10 +27,14 @@ typedef __m256i Ints;
 #define choose(mask, yes, no) _mm256_blendv_ps(no, yes, mask)
 #define bits(mask) (unsigned)_mm256_movemask_ps(mask)
 
+#include "convert.h"
 #include "fixed.h"
+#include "inks.h"
 #include "lanes.h"
 
-bool run_avx2(const Job *job) {
+static bool edit(const Job *job) {
     return edit_rows(job, job->fraction_bits ? edit_row_in_fixed_point : edit_row_in_floats);
 }
+
+const Path avx2_path = {"avx2", edit, convert, mix_inks};
 #endif

@@ -27,10 +27,14 @@ typedef uint16_t Mask;
 #define choose(mask, yes, no) _mm512_mask_blend_ps(mask, no, yes)
 #define bits(mask) (unsigned)(mask)
 
+#include "convert.h"
 #include "fixed.h"
+#include "inks.h"
 #include "lanes.h"
 
-bool run_avx512(const Job *job) {
+static bool edit(const Job *job) {
     return edit_rows(job, job->fraction_bits ? edit_row_in_fixed_point : edit_row_in_floats);
 }
+
+const Path avx512_path = {"avx512", edit, convert, mix_inks};
 #endif

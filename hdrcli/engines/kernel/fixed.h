@@ -6,6 +6,7 @@
 #include "rows.h"
 
 enum { WORDS = sizeof(Ints) / sizeof(int16_t), PIXEL_BITS = 7, DEPTH_BITS = 12, MIDDLE_LAYER = 4 };
+enum { CACHE_LINE = 64 };
 
 typedef struct {
     _Alignas(64) int16_t rgb[3][CHUNK + SLACK];
@@ -17,11 +18,14 @@ TARGET static inline Ints add_part(Ints a, Ints b, Ints fraction) {
     return EPI16(add)(a, EPI16(mulhrs)(b, fraction));
 }
 
-TARGET static void unpack_bytes(WordPlanes *restrict planes, const uint8_t *source, const float *across,
-                                ptrdiff_t count) {
+/* The stages that follow touch no new memory, so the processor would not fetch the next chunk by itself. */
+static inline void fetch_ahead(const void *from, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += CACHE_LINE) __builtin_prefetch((const void *)((uintptr_t)from + at));
+}
+
+TARGET static void unpack_bytes(WordPlanes *restrict planes, const uint8_t *source, ptrdiff_t count) {
     for (ptrdiff_t i = 0; i < count; i++)
         for (int c = 0; c < 3; c++) planes->rgb[c][i] = (int16_t)(source[3 * i + c] << PIXEL_BITS);
-    for (ptrdiff_t i = 0; i < count; i++) planes->across[i] = (int16_t)(across[i] * INT16_MAX + 0.5f);
 }
 
 TARGET static void guide_words(WordPlanes *restrict planes, const Job *job, ptrdiff_t count) {
@@ -45,16 +49,17 @@ TARGET static void guide_words(WordPlanes *restrict planes, const Job *job, ptrd
     }
 }
 
-/* `tables` are base, per_z, per_x and per_xz, as in floats.h. */
-TARGET static inline Ints word_coefficient(const int16_t *const tables[4], ptrdiff_t at, Ints picks, Ints x,
-                                           Ints z) {
+/* `tables` are base, per_z, per_x and per_xz, as in floats.h. With no `x`, a row has one cell. */
+TARGET static inline Ints word_coefficient(const int16_t *const tables[4], ptrdiff_t at, Ints picks,
+                                           const Ints *x, Ints z) {
     const Ints here = add_part(pick_words(tables[0] + at, picks), pick_words(tables[1] + at, picks), z);
+    if (!x) return here;
     const Ints onward = add_part(pick_words(tables[2] + at, picks), pick_words(tables[3] + at, picks), z);
-    return add_part(here, onward, x);
+    return add_part(here, onward, *x);
 }
 
-TARGET static void slice_words(WordPlanes *restrict planes, ptrdiff_t start, ptrdiff_t stop,
-                               const int16_t *const tables[4], ptrdiff_t depth) {
+TARGET INLINED void slice_words(WordPlanes *restrict planes, ptrdiff_t start, ptrdiff_t stop,
+                                const int16_t *const tables[4], ptrdiff_t depth, bool has_columns) {
     for (ptrdiff_t i = start; i < stop; i += WORDS) {
         const Ints x = load_words(planes->across + i), depths = load_words(planes->depth + i);
         const Ints z = EPI16(srli)(EPI16(slli)(depths, 16 - DEPTH_BITS), 1),
@@ -66,11 +71,23 @@ TARGET static void slice_words(WordPlanes *restrict planes, ptrdiff_t start, ptr
             for (int input = 0; input < 4; input++) {
                 const Ints value =
                     input < 3 ? load_words(planes->rgb[input] + i) : EPI16(set1)(255 << PIXEL_BITS);
-                sum = add_part(sum, word_coefficient(tables, place(0, output, input, depth), picks, x, z),
-                               value);
+                const ptrdiff_t at = place(0, output, input, depth);
+                sum = add_part(sum, word_coefficient(tables, at, picks, has_columns ? &x : NULL, z), value);
             }
             store_words(planes->result[output] + i, sum);
         }
+    }
+}
+
+TARGET static void slice_spans(WordPlanes *restrict planes, const Job *job, const Row *row, ptrdiff_t left,
+                               ptrdiff_t count, const int16_t *const lines[4]) {
+    for (ptrdiff_t i = 0; i < count; i++) planes->across[i] = (int16_t)(row->across[left + i] * INT16_MAX + 0.5f);
+    for (ptrdiff_t start = 0; start < count;) {
+        const Span span = span_at(job, left, start, count);
+        const int16_t *const tables[] = {lines[0] + span.cell, lines[1] + span.cell, lines[2] + span.cell,
+                                         lines[3] + span.cell};
+        slice_words(planes, start, span.stop, tables, job->depth, true);
+        start = span.stop;
     }
 }
 
@@ -106,18 +123,16 @@ TARGET static void edit_row_in_fixed_point(const Job *job, const Row *row) {
     word_differences(per_x, base, cell_size(job->depth), size);
     word_differences(per_xz, per_z, cell_size(job->depth), size);
 
+    const int16_t *const lines[] = {base, per_z, per_x, per_xz};
     WordPlanes planes = {0};
     for (ptrdiff_t left = 0; left < job->width; left += CHUNK) {
         const ptrdiff_t first = 3 * (row->first_pixel + left), count = least(job->width - left, CHUNK);
-        unpack_bytes(&planes, (const uint8_t *)job->source + first, row->across + left, count);
+        const uint8_t *source = (const uint8_t *)job->source + first;
+        unpack_bytes(&planes, source, count);
+        fetch_ahead(source + 3 * count, 3 * CHUNK);
         guide_words(&planes, job, count);
-        for (ptrdiff_t start = 0; start < count;) {
-            const Span span = span_at(job, left, start, count);
-            const int16_t *const tables[] = {base + span.cell, per_z + span.cell, per_x + span.cell,
-                                             per_xz + span.cell};
-            slice_words(&planes, start, span.stop, tables, job->depth);
-            start = span.stop;
-        }
+        if (job->grid_columns == 1) slice_words(&planes, 0, count, lines, job->depth, false);
+        else slice_spans(&planes, job, row, left, count, lines);
         pack_bytes(&planes, (uint8_t *)job->target + first, job, count);
     }
 }

@@ -1,5 +1,7 @@
 /* One row in floats: unpack, guide, slice and pack. All but slice, which the including file defines, are
  * plain loops over planes, which compilers vectorise. */
+#pragma once
+
 #include "rows.h"
 
 typedef struct {

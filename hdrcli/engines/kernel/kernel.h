@@ -4,9 +4,10 @@
  *   rows.h      the walk over the rows
  *   floats.h    one row in floats, for any pixels and any edit; its slice is in lanes.h or portable.c
  *   fixed.h     one row in 16-bit integers, for 8-bit pixels and ordinary edits
+ *   convert.h   colour spaces, as tables and a matrix
+ *   inks.h      CMYK, as a table
  *   avx2.c, avx512.c, neon.c, portable.c    each compiles those for one instruction set
  *   look_up.c   tone curves, as tables
- *   convert.c   colour spaces, as tables and a matrix
  *   warp.c      projective warps
  */
 #pragma once
@@ -19,6 +20,13 @@
 #define HAS_X86_PATHS
 #elif defined(__aarch64__) && defined(__GNUC__) && !defined(__AARCH64EB__)
 #define HAS_ARM_PATH
+#endif
+
+/* For a function whose branches and loops vanish where its arguments are constants. */
+#ifdef __GNUC__
+#define INLINED static inline __attribute__((always_inline))
+#else
+#define INLINED static inline
 #endif
 
 typedef enum { UINT8, UINT16, FLOAT32 } Type;
@@ -56,17 +64,37 @@ typedef struct {
     int16_t knot_bias;
 } Job;
 
-/* Each returns false if it could not get its working memory. */
-bool run_portable(const Job *job);
-bool run_avx2(const Job *job);
-bool run_avx512(const Job *job);
-bool run_neon(const Job *job);
+/* For work in which a pixel's place does not matter. */
+typedef struct {
+    const void *source;
+    void *target;
+    Type source_type, target_type;
+    ptrdiff_t count;
+} Pixels;
+
+enum { CURVE_STEPS = 8192, CURVE_RANGE = 16, INK_NODES = 17 };
+
+typedef struct {
+    float before[3][CURVE_STEPS + 1], matrix[3][3], after[3][CURVE_STEPS + 1];
+} Conversion;
+
+/* By magenta, yellow, black and cyan: red, green, blue and a fourth that is unused. */
+typedef float InkTable[INK_NODES * INK_NODES * INK_NODES * INK_NODES * 4];
+
+/* What is compiled for each instruction set. */
+typedef struct {
+    const char *name;
+    bool (*edit)(const Job *job); /* false if it could not get its working memory */
+    void (*convert)(const Pixels *pixels, const Conversion *with);
+    void (*mix_inks)(const Pixels *pixels, const InkTable *table); /* from integers */
+} Path;
+
+extern const Path portable_path, avx2_path, avx512_path, neon_path;
 
 static inline ptrdiff_t entries_for(Type type) { return type == UINT8 ? 1 << 8 : 1 << 16; }
 
 /* For pixels of integers. `tables` is [3][entries_for(source_type)], of the target's type. */
-void look_up(const void *source, Type source_type, void *target, Type target_type, ptrdiff_t pixels,
-             const void *tables);
+void look_up(const Pixels *pixels, const void *tables);
 
 typedef struct {
     const void *source; /* [source_height][source_width][channels] */
@@ -79,11 +107,3 @@ typedef struct {
 } Warp;
 
 void warp_rows(const Warp *warp);
-
-enum { CURVE_STEPS = 8192, CURVE_RANGE = 16 };
-
-typedef struct {
-    float before[3][CURVE_STEPS + 1], matrix[3][3], after[3][CURVE_STEPS + 1];
-} Conversion;
-
-void convert(const float *source, float *target, ptrdiff_t pixels, const Conversion *with);

@@ -2,16 +2,17 @@
 #include "kernel.h"
 
 #define LOOK_UP(From, To)                                                          \
-    for (ptrdiff_t i = 0; i < 3 * pixels; i += 3) {                                \
-        const From *in = (const From *)source + i;                                 \
+    for (ptrdiff_t i = 0; i < 3 * pixels.count; i += 3) {                          \
+        const From *in = (const From *)pixels.source + i;                          \
         const To *red = tables, *green = red + entries, *blue = green + entries;   \
         const To r = red[in[0]], g = green[in[1]], b = blue[in[2]];                \
-        To *out = (To *)target + i;                                                \
+        To *out = (To *)pixels.target + i;                                         \
         out[0] = r, out[1] = g, out[2] = b;                                        \
     }
 
-void look_up(const void *source, Type source_type, void *target, Type target_type, ptrdiff_t pixels,
-             const void *tables) {
+void look_up(const Pixels *given, const void *tables) {
+    const Pixels pixels = *given; /* a copy, which no store to the pixels can alias */
+    const Type source_type = pixels.source_type, target_type = pixels.target_type;
     const ptrdiff_t entries = entries_for(source_type);
     if (source_type == UINT8 && target_type == UINT8) LOOK_UP(uint8_t, uint8_t)
     else if (source_type == UINT8) LOOK_UP(uint8_t, uint16_t)

@@ -12,25 +12,31 @@
 #define MAX_SIDE INT32_MAX
 #define MAX_CELLS 65536
 
-typedef struct {
-    const char *name;
-    bool (*run)(const Job *job);
-} Path;
-
 /* Fills in the paths that this processor can run, the fastest first, and returns how many they are. */
-static int find_paths(Path paths[3]) {
+static int find_paths(const Path *paths[3]) {
     int count = 0;
 #ifdef HAS_X86_PATHS
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512vl"))
-        paths[count++] = (Path){"avx512", run_avx512};
+        paths[count++] = &avx512_path;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        paths[count++] = (Path){"avx2", run_avx2};
+        paths[count++] = &avx2_path;
 #elif defined(HAS_ARM_PATH)
-    paths[count++] = (Path){"neon", run_neon};
+    paths[count++] = &neon_path;
 #endif
-    paths[count++] = (Path){"portable", run_portable};
+    paths[count++] = &portable_path;
     return count;
+}
+
+/* An "O&" converter, from a name. */
+static int find_path(PyObject *name, void *found) {
+    const Path *paths[3];
+    for (int n = find_paths(paths); n-- && PyUnicode_Check(name);) {
+        *(const Path **)found = paths[n];
+        if (!PyUnicode_CompareWithASCIIString(name, paths[n]->name)) return 1;
+    }
+    PyErr_Format(PyExc_ValueError, "this processor has no path named %R", name);
+    return 0;
 }
 
 static bool holds(const Py_buffer *view, const char *wanted) {
@@ -52,18 +58,28 @@ static bool overlap(const Py_buffer *a, const Py_buffer *b) {
 
 enum { SOURCE, TARGET, GRID, CURVES, FIXED_KNOTS, BUFFERS };
 
-/* Each `describe` fills in part of the job from buffers, or says what is wrong with them. */
-static const char *describe_pixels(Job *job, const Py_buffer *source, const Py_buffer *target) {
-    if (!are_pixels(source, 3, &job->source_type) || !are_pixels(target, 3, &job->target_type))
-        return "pixels must be [H, W, 3] of aligned uint8, uint16 or float32";
+/* Each `describe` fills in part of the work from buffers, or says what is wrong with them. */
+static const char *describe_pixels(Pixels *pixels, const Py_buffer *source, const Py_buffer *target,
+                                   Py_ssize_t source_channels) {
+    if (!are_pixels(source, source_channels, &pixels->source_type) || !are_pixels(target, 3, &pixels->target_type))
+        return "pixels must be [H, W, 3], and inks [H, W, 4], of aligned uint8, uint16 or float32";
     if (source->shape[0] != target->shape[0] || source->shape[1] != target->shape[1])
-        return "source and target must have one shape";
+        return "source and target must have one size";
     if (overlap(source, target) && (source->buf != target->buf || source->len != target->len))
         return "source and target must be the same memory, or not overlap";
-    job->source = source->buf;
-    job->target = target->buf;
-    job->rows = source->shape[0];
-    job->width = source->shape[1];
+    pixels->source = source->buf;
+    pixels->target = target->buf;
+    pixels->count = source->shape[0] * source->shape[1];
+    return NULL;
+}
+
+static const char *describe_rows(Job *job, const Py_buffer *source, const Py_buffer *target) {
+    Pixels pixels;
+    const char *fault = describe_pixels(&pixels, source, target, 3);
+    if (fault) return fault;
+    job->source = pixels.source, job->source_type = pixels.source_type;
+    job->target = pixels.target, job->target_type = pixels.target_type;
+    job->rows = source->shape[0], job->width = source->shape[1];
     return NULL;
 }
 
@@ -105,20 +121,15 @@ static const char *describe_fixed_point(Job *job, const Py_buffer *knots) {
     return NULL;
 }
 
-static PyObject *run_checked(const char *name, Job *job, const Py_buffer views[BUFFERS]) {
-    const char *fault = describe_pixels(job, views + SOURCE, views + TARGET);
+static PyObject *run_checked(const Path *path, Job *job, const Py_buffer views[BUFFERS]) {
+    const char *fault = describe_rows(job, views + SOURCE, views + TARGET);
     if (!fault) fault = describe_edit(job, views + GRID, views + CURVES);
     if (!fault) fault = describe_fixed_point(job, views + FIXED_KNOTS);
     if (fault) return PyErr_Format(PyExc_ValueError, "%s", fault);
-    Path paths[3];
-    for (int n = find_paths(paths); n--;) {
-        if (strcmp(name, paths[n].name)) continue;
-        PyThreadState *state = PyEval_SaveThread();
-        const bool done = paths[n].run(job);
-        PyEval_RestoreThread(state);
-        return done ? Py_BuildValue("") : PyErr_NoMemory();
-    }
-    return PyErr_Format(PyExc_ValueError, "this processor has no path named %s", name);
+    PyThreadState *state = PyEval_SaveThread();
+    const bool done = path->edit(job);
+    PyEval_RestoreThread(state);
+    return done ? Py_BuildValue("") : PyErr_NoMemory();
 }
 
 /* Returns how many of the objects gave their buffers. Those have to be released. */
@@ -132,12 +143,12 @@ static int hold(PyObject *const objects[], Py_buffer views[], int count) {
 }
 
 static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    const char *path;
+    const Path *path;
     PyObject *objects[BUFFERS];
     Py_ssize_t top, height;
     Job job;
-    if (!PyArg_ParseTuple(arguments, "sOOO(Of)(iOh)(ff)nn", &path, objects + SOURCE, objects + TARGET,
-                          objects + GRID, objects + CURVES, &job.depth_bias, &job.fraction_bits,
+    if (!PyArg_ParseTuple(arguments, "O&OOO(Of)(iOh)(ff)nn", find_path, &path, objects + SOURCE,
+                          objects + TARGET, objects + GRID, objects + CURVES, &job.depth_bias, &job.fraction_bits,
                           objects + FIXED_KNOTS, &job.knot_bias, &job.low, &job.high, &top, &height))
         return NULL;
     job.top = top;
@@ -150,54 +161,65 @@ static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return result;
 }
 
-static PyObject *look_up_checked(const Py_buffer *source, const Py_buffer *target, const Py_buffer *tables) {
-    Job job;
-    const char *fault = describe_pixels(&job, source, target);
-    if (!fault && (job.source_type == FLOAT32 || job.target_type == FLOAT32))
-        fault = "tables take and give integers";
-    if (!fault && !(holds(tables, job.target_type == UINT8 ? "B" : "H") && tables->ndim == 2 &&
-                    tables->shape[0] == 3 && tables->shape[1] == entries_for(job.source_type)))
-        fault = "the tables must be [3, the source's levels], of the target's type";
-    if (fault) return PyErr_Format(PyExc_ValueError, "%s", fault);
-    PyThreadState *state = PyEval_SaveThread();
-    look_up(job.source, job.source_type, job.target, job.target_type, job.rows * job.width, tables->buf);
-    PyEval_RestoreThread(state);
-    return Py_BuildValue("");
+/* Each runs with the GIL released, and returns what is wrong with its tables, if anything is. */
+typedef const char *TableWork(const Path *path, const Pixels *pixels, const Py_buffer *tables);
+
+static const char *look_up_checked(const Path *Py_UNUSED(path), const Pixels *pixels, const Py_buffer *tables) {
+    if (pixels->source_type == FLOAT32 || pixels->target_type == FLOAT32) return "tables take and give integers";
+    if (!(holds(tables, pixels->target_type == UINT8 ? "B" : "H") && tables->ndim == 2 && tables->shape[0] == 3 &&
+          tables->shape[1] == entries_for(pixels->source_type)))
+        return "the tables must be [3, the source's levels], of the target's type";
+    look_up(pixels, tables->buf);
+    return NULL;
 }
 
-static PyObject *convert_checked(const Py_buffer *source, const Py_buffer *target, const Py_buffer *numbers) {
-    Job job;
-    const char *fault = describe_pixels(&job, source, target);
-    if (!fault && (job.source_type != FLOAT32 || job.target_type != FLOAT32))
-        fault = "a conversion takes and gives float32";
-    if (!fault && !(holds(numbers, "f") && numbers->len == sizeof(Conversion)))
-        fault = "a conversion is two sets of tables with a matrix between, in float32";
-    if (fault) return PyErr_Format(PyExc_ValueError, "%s", fault);
-    PyThreadState *state = PyEval_SaveThread();
-    convert(job.source, job.target, job.rows * job.width, numbers->buf);
-    PyEval_RestoreThread(state);
-    return Py_BuildValue("");
+static const char *convert_checked(const Path *path, const Pixels *pixels, const Py_buffer *numbers) {
+    if (!(holds(numbers, "f") && numbers->len == sizeof(Conversion)))
+        return "a conversion is two sets of tables with a matrix between, in float32";
+    path->convert(pixels, numbers->buf);
+    return NULL;
 }
 
-/* For a function whose arguments are a source, a target and tables. */
-static PyObject *with_tables(PyObject *arguments,
-                             PyObject *(*run)(const Py_buffer *, const Py_buffer *, const Py_buffer *)) {
+static const char *mix_inks_checked(const Path *path, const Pixels *pixels, const Py_buffer *table) {
+    if (pixels->source_type == FLOAT32) return "inks must be integers";
+    if (!(holds(table, "f") && table->len == sizeof(InkTable))) return "the table must be float32 [17, 17, 17, 17, 4]";
+    path->mix_inks(pixels, table->buf);
+    return NULL;
+}
+
+/* For a function whose arguments are a source, a target, tables, and a path unless it is to be the fastest. */
+static PyObject *with_tables(PyObject *arguments, Py_ssize_t source_channels, TableWork *work) {
     enum { TABLES = TARGET + 1, COUNT };
     PyObject *objects[COUNT];
-    if (!PyArg_ParseTuple(arguments, "OOO", objects + SOURCE, objects + TARGET, objects + TABLES)) return NULL;
+    const Path *paths[3];
+    find_paths(paths);
+    if (!PyArg_ParseTuple(arguments, "OOO|O&", objects + SOURCE, objects + TARGET, objects + TABLES, find_path, paths))
+        return NULL;
     Py_buffer views[COUNT];
     int held = hold(objects, views, COUNT);
-    PyObject *result = held == COUNT ? run(views + SOURCE, views + TARGET, views + TABLES) : NULL;
+    PyObject *result = NULL;
+    if (held == COUNT) {
+        Pixels pixels;
+        const char *fault = describe_pixels(&pixels, views + SOURCE, views + TARGET, source_channels);
+        PyThreadState *state = PyEval_SaveThread();
+        if (!fault) fault = work(paths[0], &pixels, views + TABLES);
+        PyEval_RestoreThread(state);
+        result = fault ? PyErr_Format(PyExc_ValueError, "%s", fault) : Py_BuildValue("");
+    }
     while (held--) PyBuffer_Release(views + held);
     return result;
 }
 
 static PyObject *apply_tables(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    return with_tables(arguments, look_up_checked);
+    return with_tables(arguments, 3, look_up_checked);
 }
 
 static PyObject *apply_conversion(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    return with_tables(arguments, convert_checked);
+    return with_tables(arguments, 3, convert_checked);
+}
+
+static PyObject *apply_inks(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return with_tables(arguments, 4, mix_inks_checked);
 }
 
 static PyObject *warp_checked(Warp *warp, const Py_buffer *source, const Py_buffer *target) {
@@ -233,19 +255,20 @@ static PyObject *apply_warp(PyObject *Py_UNUSED(module), PyObject *arguments) {
 }
 
 static PyObject *list_paths(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
-    Path paths[3] = {0};
+    const Path *paths[3] = {&portable_path, &portable_path, &portable_path};
     const int count = find_paths(paths);
     return Py_BuildValue(count == 3   ? "[sss]"
                          : count == 2 ? "[ss]"
                                       : "[s]",
-                         paths[0].name, paths[1].name, paths[2].name);
+                         paths[0]->name, paths[1]->name, paths[2]->name);
 }
 
 static PyMethodDef methods[] = {
     {"apply", apply, METH_VARARGS,
      "apply(path, source, target, grid, curves, fixed_point, bounds, top, height)"},
     {"look_up", apply_tables, METH_VARARGS, "look_up(source, target, tables)"},
-    {"convert", apply_conversion, METH_VARARGS, "convert(source, target, numbers)"},
+    {"convert", apply_conversion, METH_VARARGS, "convert(source, target, numbers[, path])"},
+    {"mix_inks", apply_inks, METH_VARARGS, "mix_inks(source, target, table[, path])"},
     {"warp", apply_warp, METH_VARARGS, "warp(source, target, transform, bilinear, top)"},
     {"paths", list_paths, METH_NOARGS, "The paths that this processor can run, the fastest first."},
     {NULL, NULL, 0, NULL},

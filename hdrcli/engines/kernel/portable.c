@@ -1,7 +1,9 @@
 /* The path for any processor. A pixel's matrix is four columns of four floats, the last of each unused, so
  * that every step is one instruction with the 128-bit vectors of NEON or SSE2. */
 #define TARGET
+#include "convert.h"
 #include "floats.h"
+#include "inks.h"
 
 enum { LAYER = 16 };
 
@@ -33,4 +35,6 @@ static void slice(Planes *restrict planes, const float *across, ptrdiff_t start,
         for (int c = 0; c < 3; c++) planes->result[c][i] = results[i][c];
 }
 
-bool run_portable(const Job *job) { return edit_rows(job, edit_row_in_floats); }
+static bool edit(const Job *job) { return edit_rows(job, edit_row_in_floats); }
+
+const Path portable_path = {"portable", edit, convert, mix_inks};

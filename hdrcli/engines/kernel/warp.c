@@ -1,14 +1,16 @@
 /* A projective warp, as hdrcli.ops.projective_transform defines it. Integers are rounded, and colours are
  * weighted by their alpha, so that hidden ones do not bleed. */
+#include <string.h>
+
 #include "kernel.h"
 
-enum { CHUNK = 256, MAX_CHANNELS = 4 };
+enum { CHUNK = 64, MAX_CHANNELS = 4, EXACT_IN_FLOAT = 1 << 24 };
 
-/* Inlined where the type and the channels are constants, the loops over them vanish. */
-#ifdef __GNUC__
-#define INLINED static inline __attribute__((always_inline))
+/* The lowest bit of the first three bytes of a word. */
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+enum { FIRST_BYTE = 8 };
 #else
-#define INLINED static inline
+enum { FIRST_BYTE = 0 };
 #endif
 
 INLINED float load(const void *pixels, Type type, ptrdiff_t at) {
@@ -74,11 +76,51 @@ INLINED void sample(float *sums, const Warp *warp, Type type, int channels, floa
         for (int c = 0; c < channels - 1; c++) sums[c] /= sums[channels - 1];
 }
 
+/* Whether all four neighbours of each place are inside, with a pixel to spare on their right. */
+static bool are_well_inside(const Warp *warp, const float *xs, const float *ys) {
+    const float right = (float)(warp->source_width - 2), bottom = (float)(warp->source_height - 1);
+    int inside = warp->source_width <= EXACT_IN_FLOAT && warp->source_height <= EXACT_IN_FLOAT;
+    for (int i = 0; i < CHUNK; i++) inside &= (xs[i] >= 0) & (xs[i] < right) & (ys[i] >= 0) & (ys[i] < bottom);
+    return inside;
+}
+
+static inline float mixed(float a, float b, float fraction) { return a + fraction * (b - a); }
+
+/* The usual case, in loops that vectorise: a chunk of 8-bit RGB, bilinear, from well inside the source. */
+static void sample_bytes(uint8_t *restrict target, const Warp *warp, const float *xs, const float *ys) {
+    int32_t lefts[CHUNK], tops[CHUNK];
+    for (int i = 0; i < CHUNK; i++) lefts[i] = (int32_t)xs[i], tops[i] = (int32_t)ys[i];
+
+    /* Each pixel is moved as a word, with a fourth byte that means nothing. */
+    uint32_t corners[4][CHUNK], results[CHUNK] = {0};
+    const ptrdiff_t row = 3 * warp->source_width;
+    for (int i = 0; i < CHUNK; i++) {
+        const uint8_t *from = (const uint8_t *)warp->source + tops[i] * row + 3 * lefts[i];
+        for (int n = 0; n < 4; n++) memcpy(&corners[n][i], from + n / 2 * row + n % 2 * 3, 4);
+    }
+    for (int i = 0; i < CHUNK; i++) {
+        const float across = xs[i] - (float)lefts[i], down = ys[i] - (float)tops[i];
+        for (int shift = FIRST_BYTE; shift < FIRST_BYTE + 24; shift += 8) {
+            float levels[4];
+            for (int n = 0; n < 4; n++) levels[n] = (float)(int32_t)(corners[n][i] >> shift & 0xFF);
+            const float above = mixed(levels[0], levels[1], across), below = mixed(levels[2], levels[3], across);
+            results[i] |= (uint32_t)(int32_t)(mixed(above, below, down) + 0.5f) << shift;
+        }
+    }
+    for (int i = 0; i < CHUNK - 1; i++) memcpy(target + 3 * i, results + i, 4);
+    memcpy(target + 3 * (CHUNK - 1), results + CHUNK - 1, 3);
+}
+
 INLINED void warp_rows_of(const Warp *warp, Type type, int channels) {
     float xs[CHUNK], ys[CHUNK];
     for (ptrdiff_t row = 0; row < warp->rows; row++)
         for (ptrdiff_t left = 0; left < warp->width; left += CHUNK) {
             find_places(warp, warp->top + row, left, xs, ys);
+            const bool is_usual = type == UINT8 && channels == 3 && warp->bilinear && left + CHUNK <= warp->width;
+            if (is_usual && are_well_inside(warp, xs, ys)) {
+                sample_bytes((uint8_t *)warp->target + 3 * (row * warp->width + left), warp, xs, ys);
+                continue;
+            }
             for (ptrdiff_t i = 0; i < CHUNK && left + i < warp->width; i++) {
                 float sums[MAX_CHANNELS] = {0};
                 sample(sums, warp, type, channels, xs[i], ys[i]);
