@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import imagecodecs
 import numpy as np
 
-from hdrcli.cores import cores, for_each
 from hdrcli.hdr import BT709, PRIMARIES, SRGB_TOE, srgb_from_light, srgb_to_light
 from hdrcli.yiq import LUMA
 
@@ -80,6 +79,10 @@ class Space:
     def to_srgb(self, pixels: np.ndarray) -> np.ndarray:
         if shortcut := self.shortcut_for(pixels):
             return shortcut.to_srgb(pixels)
+        return self.unbounded_to_srgb(pixels)
+
+    def unbounded_to_srgb(self, pixels: np.ndarray) -> np.ndarray:
+        """For floats that may lie above 1, where the shortcut's tables end."""
         # Little CMS goes on below zero along the steep toe, where a vivid green has a red of -7 that would
         # swamp any edit. The curve is mirrored instead.
         srgb = transform(pixels, self.profile, srgb_profile())
@@ -108,7 +111,7 @@ class Space:
 def _shortcut(space: Space) -> "Shortcut | None":
     from hdrcli.files.matrix_profile import shortcut_for, shortcut_for_grey
 
-    return (shortcut_for_grey if model_of(space.profile) == "gray" else shortcut_for)(space.to_srgb)
+    return (shortcut_for_grey if model_of(space.profile) == "gray" else shortcut_for)(space.unbounded_to_srgb)
 
 
 @functools.lru_cache(maxsize=16)

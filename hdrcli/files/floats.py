@@ -28,7 +28,8 @@ def developed(photo: Photo, *, premultiplied: bool = False) -> Photo:
         if photo.metadata.hdr:
             colours = photo.metadata.hdr.to_light(colours)[..., : colours.shape[2]]
         elif is_described:
-            colours = hdr.srgb_to_light(colour.Space(profile).to_srgb(colours))[..., : colours.shape[2]]
+            encoded = colour.Space(profile).unbounded_to_srgb(colours)
+            colours = hdr.srgb_to_light(encoded)[..., : colours.shape[2]]
         return _finite(colours)
 
     sample = light_of(srgb.sample_of(photo.frames[0]))

@@ -4,7 +4,6 @@ The colour engine is asked about each channel alone, and then checks the result.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -54,5 +53,7 @@ def shortcut_for_grey(to_srgb: Callable[[np.ndarray], np.ndarray]) -> Shortcut |
     return _if_true(found, to_srgb, PROBES[..., :1])
 
 
-def _if_true(found: Shortcut, to_srgb: Callable[[np.ndarray], np.ndarray], probes: np.ndarray) -> Shortcut | None:
+def _if_true(
+    found: Shortcut, to_srgb: Callable[[np.ndarray], np.ndarray], probes: np.ndarray
+) -> Shortcut | None:
     return found if abs(found.from_srgb(to_srgb(probes)) - probes).max() < TOLERANCE else None

@@ -1,6 +1,7 @@
 """Runs pickled cases in a process of its own: `run_cases.py IN OUT [KERNEL]`.
 
-With KERNEL, every path of that build of the C kernel runs them. Without, the engine that is chosen does.
+With KERNEL, every path of that build of the C kernel runs them, and the checks in table_cases.py. Without,
+the engine that is chosen runs them.
 """
 
 import importlib.util
@@ -26,8 +27,14 @@ def paths_of(kernel_file):
     spec = importlib.util.spec_from_file_location("hdrcli.engines._kernel", kernel_file)
     kernel = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(kernel)
+    import table_cases
+
     from hdrcli.engines import native_engine
 
+    table_cases.check_warps_up_to_the_edges(kernel)
+    for path in kernel.paths():
+        table_cases.check_conversions(kernel, path)
+        table_cases.check_inks(kernel, path)
     return {path: partial(native_engine.apply, path=path) for path in kernel.paths()}
 
 

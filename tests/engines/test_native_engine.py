@@ -14,6 +14,7 @@ from hdrcli.engines import _kernel, native_engine
 from hdrcli.engines.curves import depth_curves
 from hdrcli.engines.fixed_point import FLOATS_ONLY
 
+from . import table_cases
 from .reference import (
     DTYPES,
     LUMA_GUIDE,
@@ -157,3 +158,27 @@ def test_every_x86_path_is_right_under_emulation(check_sanitized):
 def test_tables_that_do_not_fit_the_pixels_are_refused(source, target, tables):
     with pytest.raises(ValueError, match="tables"):
         _kernel.look_up(np.ones((2, 2, 3), source), np.ones((2, 2, 3), target), tables)
+
+
+@pytest.mark.parametrize("path", _kernel.paths())
+@pytest.mark.parametrize("check", [table_cases.check_conversions, table_cases.check_inks])
+def test_tables_give_what_plain_maths_does(check, path):
+    check(_kernel, path)
+
+
+def test_warps_reach_the_edges():
+    table_cases.check_warps_up_to_the_edges(_kernel)
+
+
+@pytest.mark.parametrize(
+    ("function", "source", "tables", "cause"),
+    [
+        (_kernel.convert, np.ones((2, 2, 3), np.uint8), np.ones(9, np.float32), "two sets of tables"),
+        (_kernel.mix_inks, np.ones((2, 2, 4), np.uint8), np.ones(9, np.float32), "the table must"),
+        (_kernel.mix_inks, np.ones((2, 2, 3), np.uint8), np.ones(17**4 * 4, np.float32), "pixels must"),
+        (_kernel.mix_inks, np.ones((2, 2, 4), np.float32), np.ones(17**4 * 4, np.float32), "integers"),
+    ],
+)
+def test_conversions_check_their_arguments(function, source, tables, cause):
+    with pytest.raises(ValueError, match=cause):
+        function(source, np.ones((2, 2, 3), np.uint8), tables)

@@ -10,6 +10,7 @@ from hdrcli.arrays import to_unit
 from hdrcli.decide.view import View
 from hdrcli.engines import Engine
 from hdrcli.errors import ImageError
+from hdrcli.files import colour
 from hdrcli.files.read import read_photo
 from hdrcli.hdr import BT2020, HLG, PQ, HdrSpace, srgb_from_light
 
@@ -74,9 +75,9 @@ def exr(light):
     return head + starts.astype("<u8").tobytes() + b"".join(rows)
 
 
-def tiff(light):
+def tiff(light, **options):
     file = io.BytesIO()
-    tifffile.imwrite(file, light, photometric="rgb")
+    tifffile.imwrite(file, light, photometric="rgb", **options)
     return file.getvalue()
 
 
@@ -87,6 +88,14 @@ def test_floats_become_a_tone_mapped_16_bit_tiff(hdrcli, tmp_path, suffix, make)
     pixels = tifffile.imread(tmp_path / "out/a.tif") / 65_535
     assert pixels[MIDDLES] == pytest.approx([0.152, 0.461, 0.735, 1], abs=0.01)
     assert pixels[0, -1] == pytest.approx([1, 0.735, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_floats_with_a_profile_keep_their_highlights_at_any_size(repeats):
+    light = np.tile(LIGHT * np.array([1, 0.5, 0.1], np.float32), (repeats, repeats, 1))
+    described = tiff(light, iccprofile=colour.make_profile(colour.SRGB_PRIMARIES, 1.0))
+    pixels, expected = (to_unit(read_photo(file).frames[0]) for file in (described, tiff(light)))
+    assert abs(pixels - expected).max() < 0.003
 
 
 def test_a_cut_file_of_floats_is_refused():

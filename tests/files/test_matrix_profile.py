@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
 
+from hdrcli.arrays import from_unit, to_unit
+from hdrcli.edit import Edit
+from hdrcli.engines import choose_engine
 from hdrcli.files import colour
 from hdrcli.files.matrix_profile import shortcut_for
 from hdrcli.hdr import srgb_to_light
+from hdrcli.recolour import Colouring, recolour
 
 PROPHOTO = (0.3457, 0.3585, 0.7347, 0.2653, 0.1596, 0.8404, 0.0366, 0.0001)
 # Enough for the shortcut, and each row few enough for the colour engine.
@@ -29,3 +33,24 @@ def test_a_profile_that_is_more_than_a_matrix_has_none():
     assert shortcut_for(lambda rgb: rgb**1.1)
     assert not shortcut_for(lambda rgb: rgb + 0.01 * rgb * rgb[..., ::-1])
     assert not shortcut_for(lambda rgb: rgb[..., [0, 0, 0]])
+
+
+@pytest.mark.parametrize("gamma", [1.0, 1.8, 2.6])
+def test_a_grey_profile_has_one_too(gamma):
+    space, greys = colour.Space(colour.make_profile(PROPHOTO, gamma, grey=True)), COLOURS[..., :1]
+    assert space.shortcut_for(greys)
+    assert abs(space.to_srgb(greys)[:9] - space.to_srgb(greys[:9])).max() < 0.1 / 255
+    assert abs(space.from_srgb(COLOURS)[:9] - space.from_srgb(COLOURS[:9])).max() < 0.1 / 255
+
+
+@pytest.mark.parametrize(("source", "target"), [("u1", "u1"), ("u1", "u2"), ("u2", "u2"), ("u2", "u1")])
+def test_an_edit_comes_out_the_same_by_the_shortcut(source, target):
+    space, pixels = colour.Space(colour.make_profile(PROPHOTO, 1.8)), from_unit(0.1 + 0.8 * COLOURS, source)
+    colouring = Colouring(Edit.identity().then(1.1 * np.eye(3), np.full(3, 0.02)))
+    quick, slow = (
+        recolour(part, colouring, choose_engine("cpu"), space=space, dtype=target)[:9]
+        for part in (pixels, pixels[:9])
+    )
+    assert abs(to_unit(quick) - to_unit(slow)).max() < 1.01 / 255
+    assert abs(to_unit(quick) - to_unit(slow)).mean() < 0.02 / 255
+    assert abs(to_unit(quick) - to_unit(pixels[:9])).mean() > 5 / 255

@@ -32,7 +32,8 @@ TARGET static void convert(const Pixels *pixels, const Conversion *with) {
         for (int c = 0; c < 3; c++) {
             const float red = with->matrix[c][0], green = with->matrix[c][1], blue = with->matrix[c][2];
             for (ptrdiff_t i = 0; i < count; i++)
-                planes.result[c][i] = red * planes.rgb[0][i] + green * planes.rgb[1][i] + blue * planes.rgb[2][i];
+                planes.result[c][i] =
+                    red * planes.rgb[0][i] + green * planes.rgb[1][i] + blue * planes.rgb[2][i];
             through_curve(planes.result[c], with->after[c], count);
         }
         pack(&planes, pixels->target, pixels->target_type, first, count, low, high);

@@ -20,7 +20,8 @@ TARGET static inline Ints add_part(Ints a, Ints b, Ints fraction) {
 
 /* The stages that follow touch no new memory, so the processor would not fetch the next chunk by itself. */
 static inline void fetch_ahead(const void *from, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += CACHE_LINE) __builtin_prefetch((const void *)((uintptr_t)from + at));
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)from + at));
 }
 
 TARGET static void unpack_bytes(WordPlanes *restrict planes, const uint8_t *source, ptrdiff_t count) {
@@ -81,7 +82,8 @@ TARGET INLINED void slice_words(WordPlanes *restrict planes, ptrdiff_t start, pt
 
 TARGET static void slice_spans(WordPlanes *restrict planes, const Job *job, const Row *row, ptrdiff_t left,
                                ptrdiff_t count, const int16_t *const lines[4]) {
-    for (ptrdiff_t i = 0; i < count; i++) planes->across[i] = (int16_t)(row->across[left + i] * INT16_MAX + 0.5f);
+    for (ptrdiff_t i = 0; i < count; i++)
+        planes->across[i] = (int16_t)(row->across[left + i] * INT16_MAX + 0.5f);
     for (ptrdiff_t start = 0; start < count;) {
         const Span span = span_at(job, left, start, count);
         const int16_t *const tables[] = {lines[0] + span.cell, lines[1] + span.cell, lines[2] + span.cell,

@@ -16,7 +16,8 @@ typedef struct {
         for (int c = 0; c < 4; c++)       \
     inks->fractions[c][i] = ((const type *)pixels->source)[4 * (first + i) + c] * ((INK_NODES - 1.0f) / full)
 
-TARGET static void find_cells(InkPlanes *restrict inks, const Pixels *pixels, ptrdiff_t first, ptrdiff_t count) {
+TARGET static void find_cells(InkPlanes *restrict inks, const Pixels *pixels, ptrdiff_t first,
+                              ptrdiff_t count) {
     if (pixels->source_type == UINT8) UNPACK_INKS(uint8_t, 255);
     else UNPACK_INKS(uint16_t, 65535);
     const int32_t steps[4] = {CYAN_STEP, MAGENTA_STEP, YELLOW_STEP, BLACK_STEP};

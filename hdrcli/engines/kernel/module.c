@@ -61,7 +61,8 @@ enum { SOURCE, TARGET, GRID, CURVES, FIXED_KNOTS, BUFFERS };
 /* Each `describe` fills in part of the work from buffers, or says what is wrong with them. */
 static const char *describe_pixels(Pixels *pixels, const Py_buffer *source, const Py_buffer *target,
                                    Py_ssize_t source_channels) {
-    if (!are_pixels(source, source_channels, &pixels->source_type) || !are_pixels(target, 3, &pixels->target_type))
+    if (!are_pixels(source, source_channels, &pixels->source_type) ||
+        !are_pixels(target, 3, &pixels->target_type))
         return "pixels must be [H, W, 3], and inks [H, W, 4], of aligned uint8, uint16 or float32";
     if (source->shape[0] != target->shape[0] || source->shape[1] != target->shape[1])
         return "source and target must have one size";
@@ -148,8 +149,9 @@ static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments) {
     Py_ssize_t top, height;
     Job job;
     if (!PyArg_ParseTuple(arguments, "O&OOO(Of)(iOh)(ff)nn", find_path, &path, objects + SOURCE,
-                          objects + TARGET, objects + GRID, objects + CURVES, &job.depth_bias, &job.fraction_bits,
-                          objects + FIXED_KNOTS, &job.knot_bias, &job.low, &job.high, &top, &height))
+                          objects + TARGET, objects + GRID, objects + CURVES, &job.depth_bias,
+                          &job.fraction_bits, objects + FIXED_KNOTS, &job.knot_bias, &job.low, &job.high,
+                          &top, &height))
         return NULL;
     job.top = top;
     job.height = height;
@@ -164,10 +166,12 @@ static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments) {
 /* Each runs with the GIL released, and returns what is wrong with its tables, if anything is. */
 typedef const char *TableWork(const Path *path, const Pixels *pixels, const Py_buffer *tables);
 
-static const char *look_up_checked(const Path *Py_UNUSED(path), const Pixels *pixels, const Py_buffer *tables) {
-    if (pixels->source_type == FLOAT32 || pixels->target_type == FLOAT32) return "tables take and give integers";
-    if (!(holds(tables, pixels->target_type == UINT8 ? "B" : "H") && tables->ndim == 2 && tables->shape[0] == 3 &&
-          tables->shape[1] == entries_for(pixels->source_type)))
+static const char *look_up_checked(const Path *Py_UNUSED(path), const Pixels *pixels,
+                                   const Py_buffer *tables) {
+    if (pixels->source_type == FLOAT32 || pixels->target_type == FLOAT32)
+        return "tables take and give integers";
+    if (!(holds(tables, pixels->target_type == UINT8 ? "B" : "H") && tables->ndim == 2 &&
+          tables->shape[0] == 3 && tables->shape[1] == entries_for(pixels->source_type)))
         return "the tables must be [3, the source's levels], of the target's type";
     look_up(pixels, tables->buf);
     return NULL;
@@ -182,18 +186,20 @@ static const char *convert_checked(const Path *path, const Pixels *pixels, const
 
 static const char *mix_inks_checked(const Path *path, const Pixels *pixels, const Py_buffer *table) {
     if (pixels->source_type == FLOAT32) return "inks must be integers";
-    if (!(holds(table, "f") && table->len == sizeof(InkTable))) return "the table must be float32 [17, 17, 17, 17, 4]";
+    if (!(holds(table, "f") && table->len == sizeof(InkTable)))
+        return "the table must be float32 [17, 17, 17, 17, 4]";
     path->mix_inks(pixels, table->buf);
     return NULL;
 }
 
-/* For a function whose arguments are a source, a target, tables, and a path unless it is to be the fastest. */
+/* The arguments are a source, a target, tables, and a path unless it is to be the fastest. */
 static PyObject *with_tables(PyObject *arguments, Py_ssize_t source_channels, TableWork *work) {
     enum { TABLES = TARGET + 1, COUNT };
     PyObject *objects[COUNT];
     const Path *paths[3];
     find_paths(paths);
-    if (!PyArg_ParseTuple(arguments, "OOO|O&", objects + SOURCE, objects + TARGET, objects + TABLES, find_path, paths))
+    if (!PyArg_ParseTuple(arguments, "OOO|O&", objects + SOURCE, objects + TARGET, objects + TABLES,
+                          find_path, paths))
         return NULL;
     Py_buffer views[COUNT];
     int held = hold(objects, views, COUNT);
@@ -227,7 +233,7 @@ static PyObject *warp_checked(Warp *warp, const Py_buffer *source, const Py_buff
     Type target_type;
     if (channels < 1 || channels > 4 || !are_pixels(source, channels, &warp->type) ||
         !are_pixels(target, channels, &target_type) || target_type != warp->type || overlap(source, target))
-        return PyErr_Format(PyExc_ValueError, "source and target must be apart, and [H, W, 1..4] of one kind");
+        return PyErr_Format(PyExc_ValueError, "source and target must be apart, [H, W, 1..4], of one type");
     warp->source = source->buf, warp->source_height = source->shape[0], warp->source_width = source->shape[1];
     warp->target = target->buf, warp->rows = target->shape[0], warp->width = target->shape[1];
     warp->channels = (int)channels;

@@ -31,7 +31,8 @@ static inline float within_reach(float place, float extent) {
     return place < extent ? place : extent;
 }
 
-static void find_places(const Warp *warp, ptrdiff_t row, ptrdiff_t left, float *restrict xs, float *restrict ys) {
+static void find_places(const Warp *warp, ptrdiff_t row, ptrdiff_t left, float *restrict xs,
+                        float *restrict ys) {
     const float *m = warp->map, y = (float)row;
     const float width = (float)warp->source_width, height = (float)warp->source_height;
     for (int i = 0; i < CHUNK; i++) {
@@ -53,7 +54,9 @@ INLINED void add_pixel(float *sums, const Warp *warp, Type type, int channels, b
     for (int c = 0; c < channels - by_alpha; c++) sums[c] += share * load(warp->source, type, at + c);
 }
 
-static inline ptrdiff_t rounded_down(float place) { return (ptrdiff_t)place - (place < (float)(ptrdiff_t)place); }
+static inline ptrdiff_t rounded_down(float place) {
+    return (ptrdiff_t)place - (place < (float)(ptrdiff_t)place);
+}
 
 static inline ptrdiff_t rounded_half_away(float place) {
     const ptrdiff_t whole = (ptrdiff_t)place;
@@ -80,7 +83,8 @@ INLINED void sample(float *sums, const Warp *warp, Type type, int channels, floa
 static bool are_well_inside(const Warp *warp, const float *xs, const float *ys) {
     const float right = (float)(warp->source_width - 2), bottom = (float)(warp->source_height - 1);
     int inside = warp->source_width <= EXACT_IN_FLOAT && warp->source_height <= EXACT_IN_FLOAT;
-    for (int i = 0; i < CHUNK; i++) inside &= (xs[i] >= 0) & (xs[i] < right) & (ys[i] >= 0) & (ys[i] < bottom);
+    for (int i = 0; i < CHUNK; i++)
+        inside &= (xs[i] >= 0) & (xs[i] < right) & (ys[i] >= 0) & (ys[i] < bottom);
     return inside;
 }
 
@@ -103,7 +107,8 @@ static void sample_bytes(uint8_t *restrict target, const Warp *warp, const float
         for (int shift = FIRST_BYTE; shift < FIRST_BYTE + 24; shift += 8) {
             float levels[4];
             for (int n = 0; n < 4; n++) levels[n] = (float)(int32_t)(corners[n][i] >> shift & 0xFF);
-            const float above = mixed(levels[0], levels[1], across), below = mixed(levels[2], levels[3], across);
+            const float above = mixed(levels[0], levels[1], across);
+            const float below = mixed(levels[2], levels[3], across);
             results[i] |= (uint32_t)(int32_t)(mixed(above, below, down) + 0.5f) << shift;
         }
     }
@@ -116,8 +121,8 @@ INLINED void warp_rows_of(const Warp *warp, Type type, int channels) {
     for (ptrdiff_t row = 0; row < warp->rows; row++)
         for (ptrdiff_t left = 0; left < warp->width; left += CHUNK) {
             find_places(warp, warp->top + row, left, xs, ys);
-            const bool is_usual = type == UINT8 && channels == 3 && warp->bilinear && left + CHUNK <= warp->width;
-            if (is_usual && are_well_inside(warp, xs, ys)) {
+            const bool is_usual = type == UINT8 && channels == 3 && warp->bilinear;
+            if (is_usual && left + CHUNK <= warp->width && are_well_inside(warp, xs, ys)) {
                 sample_bytes((uint8_t *)warp->target + 3 * (row * warp->width + left), warp, xs, ys);
                 continue;
             }
