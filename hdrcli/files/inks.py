@@ -27,7 +27,7 @@ def to_srgb(inks: np.ndarray, profile: bytes) -> np.ndarray:
     def convert(rows: slice) -> None:
         _kernel.mix_inks(contiguous(inks[rows]), srgb[rows], table)
 
-    for_each(bands(*inks.shape[:2], BAND_PIXELS), convert, cores())
+    for_each(bands(len(inks), inks.shape[1], BAND_PIXELS), convert, cores())
     return srgb
 
 

@@ -65,7 +65,7 @@ def levels_apart(result, expected):
 def cases():
     """Each is (edit, rgb, the result's dtype, bounds, top, height)."""
     sizes = [(1, 1), (1, 37), (37, 1), (3, 15), (2, 33), (9, 65), (2, 513), (3, 1031)]
-    grids = [(1, 1, 1), (12, 12, 8), (2, 3, 5), (3, 40, 2), (4, 2, 19), (3, 1, 8)]
+    grids = [(1, 1, 1), (12, 12, 8), (2, 3, 5), (3, 40, 2), (4, 2, 19), (3, 1, 8), (1, 1, 8)]
     guides = cycle([LUMA_GUIDE, random_guide(16), random_guide(3)])
     dtypes = cycle([*zip(DTYPES, DTYPES, strict=True), *product(DTYPES, DTYPES), (np.uint8, np.uint8)])
     bounds = cycle([(0, 1), (0, 1), (0.2, 0.7), (0, 1)])
@@ -76,7 +76,7 @@ def cases():
         found.append((edit, random_pixels((*size, 3), source, seed), target, next(bounds), 0, size[0]))
         gentle = random_edit(cells, spread=0.05, gain=(1, 2.5, 4.5)[seed % 3], seed=seed)
         found.append(
-            (gentle, random_pixels((*size, 3), seed=seed), np.uint8, next(bounds), seed * 26_000, TALL)
+            (gentle, random_pixels((*size, 3), seed=seed), np.uint8, next(bounds), seed * 18_000, TALL)
         )
     return found
 

@@ -48,7 +48,7 @@ class EmulatedKernel:
 def test_neon_agrees_with_the_ops_in_floats_and_in_integers(tmp_path, monkeypatch):
     sources = KERNEL / "neon.c", Path(__file__).with_name("emulation") / "serve_jobs.c"
     flags = ["-static", "-O3", "-fno-trapping-math", "-Wall", "-Wextra", "-Werror", f"-I{KERNEL}"]
-    subprocess.run([COMPILER, *flags, *sources, "-o", tmp_path / "serve"], check=True)
+    subprocess.run([COMPILER, *flags, *sources, "-lm", "-o", tmp_path / "serve"], check=True)
     with subprocess.Popen(
         [EMULATOR, tmp_path / "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as arm:
