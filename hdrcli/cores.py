@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 Piece = TypeVar("Piece")
+Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("cores", default=None)
 
@@ -30,13 +31,11 @@ def limited_to(count: int) -> Iterator[None]:
         _limit.reset(token)
 
 
-def for_each(pieces: Sequence[Piece], do: Callable[[Piece], object], threads: int) -> None:
+def for_each(pieces: Sequence[Piece], do: Callable[[Piece], Result], threads: int) -> list[Result]:
     """For work that releases the GIL."""
     if threads == 1 or len(pieces) <= 1:
-        for piece in pieces:
-            do(piece)
-        return
+        return [do(piece) for piece in pieces]
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(do, pieces))
+        return list(pool.map(do, pieces))

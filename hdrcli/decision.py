@@ -48,6 +48,7 @@ class Decision:
     curves: ToneCurves | None = None  # they follow the edit
     bounds: tuple[float, float] | None = None  # what the result is clipped to, if that was asked for
     noise: "Noise | None" = None  # what is removed before the edit
+    seeks_noise: bool = False  # whether that was looked for, which takes full-size pixels
     sharpen: float = 0
     geometry: Geometry = field(default_factory=Geometry)
     confidence: float | None = None  # the model's, that the picture needs help

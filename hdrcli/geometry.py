@@ -78,6 +78,11 @@ class Geometry:
         if self.crop_fill not in ("black", "uniform", "gaussian"):
             raise ValueError(f"crop_fill must be black, uniform or gaussian, not {self.crop_fill!r}")
 
+    @property
+    def warps_or_crops(self) -> bool:
+        """Whether that was asked for, though it may leave a picture as it is."""
+        return bool(self.rotate or self.corners or self.transform or self.crop)
+
     def moves_pixels(self, height: int, width: int) -> bool:
         """Whether a picture of this size comes out any different."""
         if self.rotate % 360 or (self.max_size and max(height, width) > self.max_size):

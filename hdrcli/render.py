@@ -29,11 +29,15 @@ def render(
     """The finished picture, as `dtype` if that is given. With `reuse`, `pixels` may be overwritten."""
     steps, geometry = _Steps(decision, engine, space, threads), decision.geometry
     dtype = dtype or pixels.dtype
-    is_mild = decision.colouring and not decision.noise and decision.impact.change < MILD_CHANGE
-    if is_mild and not is_tensor(pixels) and geometry.only_shrinks(*pixels.shape[:2]):
+    shrinks_first = decision.colouring and can_shrink_first(decision) and not is_tensor(pixels)
+    if shrinks_first and geometry.only_shrinks(*pixels.shape[:2]):
         pixels, reuse = geometry.shrink(pixels, _finer(pixels)), True
     run = steps.where_they_lie if engine.device == "cpu" or is_tensor(pixels) else steps.on_the_gpu
     return steps.sharpened(geometry.shrink(run(pixels, reuse, dtype)))
+
+
+def can_shrink_first(decision: Decision) -> bool:
+    return not decision.noise and decision.impact.change < MILD_CHANGE
 
 
 @dataclass

@@ -10,6 +10,7 @@ from hdrcli.decide import decide
 from hdrcli.decision import Decision
 from hdrcli.files.metadata import sphere
 from hdrcli.files.photo import Photo
+from hdrcli.files.reduction import WHOLE
 from hdrcli.geometry import Geometry
 from hdrcli.recolour import to_rgb
 from hdrcli.render import render
@@ -30,7 +31,7 @@ def decide_page(page: Photo, settings: Settings, given: Decision | None = None) 
 
 def render_page(page: Photo, decision: Decision, settings: Settings, dtype: Any = None) -> Photo:
     """The page's frames may be overwritten."""
-    size = page.frames[0].shape[:2]
+    size = page.size
     if page.companions and decision.alters_pixels:
         page = _with_layers_edited(page, decision, settings)
     frames = [
@@ -45,7 +46,7 @@ def render_page(page: Photo, decision: Decision, settings: Settings, dtype: Any 
         )
         for frame in page.frames
     ]
-    page = replace(page, frames=frames)
+    page = replace(page, frames=frames, eighths=WHOLE)
     if (page.companions or page.metadata.xmp) and decision.geometry.moves_pixels(*size):
         from hdrcli.files import following
 

@@ -6,26 +6,25 @@ from pathlib import Path
 import numpy as np
 
 from hdrcli.batch import unchanged
+from hdrcli.batch.examining import examine
 from hdrcli.batch.job import Job, Outcome
 from hdrcli.batch.settings import BatchSettings
 from hdrcli.batch.unchanged import Handling
 from hdrcli.batch.workplace import Workplace
 from hdrcli.batch.writing import digest_if_in_place, writing
-from hdrcli.decision import Decision, Summary
+from hdrcli.decision import Decision
 from hdrcli.errors import ImageError
 from hdrcli.files import formats
 from hdrcli.files.photo import Photo
 from hdrcli.files.write import encode_photo, stripped_copy
-from hdrcli.whole_photo import decide_page, render_page
+from hdrcli.whole_photo import render_page
 
 
 def edit(job: Job, batch: BatchSettings, place: Workplace) -> Outcome:
     with place.gate.memory() as reserve:
-        data, photo = place.reader.read(job.source, batch.max_pixels, reserve)
+        data, photo, decisions, summary = examine(job, batch, place, reserve)
         if not photo.format.writable and job.output and (job.in_place or not job.format):
             raise ImageError(f"{photo.format.label} files cannot be written; use -o, with --format")
-        place.gate.check()
-        decisions, summary = _decided(job, photo, batch)
         handling = Handling.ENCODE
         if not summary.changed:
             handling = unchanged.handling_if_unchanged(job, batch, photo.format, photo.converted)
@@ -54,8 +53,7 @@ def edit(job: Job, batch: BatchSettings, place: Workplace) -> Outcome:
 
 def review(job: Job, batch: BatchSettings, place: Workplace) -> Outcome:
     with place.gate.memory() as reserve:
-        _, photo = place.reader.read(job.source, batch.max_pixels, reserve)
-        decisions, summary = _decided(job, photo, batch)
+        _, photo, decisions, summary = examine(job, batch, place, reserve)
         # What an edit would lose is worth knowing beforehand.
         warnings = (*photo.damage, *(photo.warnings if summary.changed else ()))
         outcome = Outcome("ok", warnings=warnings, summary=summary)
@@ -74,15 +72,6 @@ def review(job: Job, batch: BatchSettings, place: Workplace) -> Outcome:
     assert isinstance(job.source, Path)
     with place.gate.writing():
         return replace(outcome, previews=write_previews(batch.page_folder, job.source.absolute(), *pictures))
-
-
-def _decided(job: Job, photo: Photo, batch: BatchSettings) -> tuple[list[Decision], Summary]:
-    """A decision for each page."""
-    batch.settings.geometry.check_size_of_all([frame.shape for frame in photo.frames])
-    pages = photo.pages()
-    decisions = [decide_page(page, batch.settings, job.decision) for page in pages]
-    summaries = [each.summary(*page.frames[0].shape[:2]) for page, each in zip(pages, decisions, strict=True)]
-    return decisions, Summary.of_all(summaries)
 
 
 def _rendered(photo: Photo, decisions: list[Decision], batch: BatchSettings) -> Photo:

@@ -27,7 +27,7 @@ def decide(frames: Sequence[Array], settings: Settings, space: Space | None = No
     proposal = propose(view, settings)
     decision = conclude(proposal, view, with_gray_point_measured(settings, view, proposal))
     if denoising.is_wanted(proposal, settings):
-        return replace(decision, noise=denoising.noise_in(frames[0], settings))
+        return replace(decision, noise=denoising.noise_in(frames[0], settings), seeks_noise=True)
     return decision
 
 

@@ -80,7 +80,7 @@ def without(photo: Photo, unwanted: Sequence[Companion], cause: str) -> Photo:
 
 
 def without_absurd_layers(page: Photo) -> Photo:
-    most = max(_ANY_LAYER_MAY_HAVE, page.frames[0][..., 0].size * 2)
+    most = max(_ANY_LAYER_MAY_HAVE, page.size[0] * page.size[1] * 2)
     absurd = [
         each for each in page.companions if isinstance(each, Layer) and not 0 < each.pixel_count <= most
     ]

@@ -33,7 +33,7 @@ def with_upright_regions(page: Photo, orientation: int) -> Photo:
     corners = upright(np.array([[(0, 0, 1), (1, 0, 1)], [(0, 1, 1), (1, 1, 1)]]), orientation)
     origin = corners[0, 0]
     to_source = np.column_stack([corners[0, 1] - origin, corners[1, 0] - origin, origin])
-    return _with_regions_moved(page, Placement(to_source, *page.frames[0].shape[:2]))
+    return _with_regions_moved(page, Placement(to_source, *page.size))
 
 
 def moved(page: Photo, placement: Placement, old_size: tuple[int, int]) -> Photo:

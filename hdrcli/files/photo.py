@@ -10,6 +10,8 @@ import numpy as np
 
 from hdrcli.files import colour
 from hdrcli.files.formats import Format
+from hdrcli.files.metadata import exif, xmp
+from hdrcli.files.reduction import WHOLE
 from hdrcli.hdr import HdrSpace
 
 if TYPE_CHECKING:
@@ -47,6 +49,10 @@ class Metadata:
     @property
     def profile(self) -> bytes:
         return self.icc or self.implied_icc
+
+    @property
+    def orientation(self) -> int:
+        return exif.orientation(self.exif) or xmp.orientation(self.xmp) or 1
 
     @property
     def size(self) -> int:
@@ -96,6 +102,17 @@ class Photo:
     # Written again, it would be stored another way: it has an orientation tag to apply, a palette, an odd
     # depth, premultiplied alpha, CMYK or Lab.
     converted: bool = False
+    eighths: int = WHOLE  # the scale at which the frames were decoded
+
+    @property
+    def is_reduced(self) -> bool:
+        return self.eighths < WHOLE
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The height and width of the first frame, had it been decoded whole."""
+        height, width = self.frames[0].shape[:2]
+        return height * WHOLE // self.eighths, width * WHOLE // self.eighths
 
     @property
     def space(self) -> colour.Space | HdrSpace | None:

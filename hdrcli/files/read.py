@@ -14,9 +14,10 @@ from hdrcli.files import colour, formats, srgb
 from hdrcli.files.codecs import cicp, codec_of, explained
 from hdrcli.files.identify import HEAD, has_mark, identify, not_an_image
 from hdrcli.files.limits import MAX_UNMARKED_RAW, MetadataBudget
-from hdrcli.files.metadata import exif, xmp
+from hdrcli.files.metadata import exif
 from hdrcli.files.photo import Photo
 from hdrcli.files.pixels import as_rgb, is_grey, on_white, upright
+from hdrcli.files.reduction import Reduction
 
 MAX_PIXELS = 500_000_000
 
@@ -61,7 +62,13 @@ def _read_at_most(file: BinaryIO, size: int) -> bytes:
     return b"".join(parts)
 
 
-def decode_photo(data: bytes, suffix: str, max_pixels: int, reserve: Callable[[int], object] | None) -> Photo:
+def decode_photo(
+    data: bytes,
+    suffix: str,
+    max_pixels: int,
+    reserve: Callable[[int], object] | None,
+    reduction: Reduction | None = None,
+) -> Photo:
     """Every frame, upright. `reserve` hears of their pixels before memory is taken for them."""
 
     def admit(pixel_count: int) -> None:
@@ -75,7 +82,7 @@ def decode_photo(data: bytes, suffix: str, max_pixels: int, reserve: Callable[[i
     format = identify(data, suffix)
     codec = codec_of(format)
     with explained(format):
-        photo = codec.decode(data, admit)
+        photo = codec.decode(data, admit, reduction) if format == formats.JPEG else codec.decode(data, admit)
         MetadataBudget().spend(sum(metadata.size for metadata in (photo.metadata, *photo.later_pages)))
         pages = [_upright(_checked(page)) for page in photo.pages()]
     return Photo.of_pages(_editable(pages))
@@ -122,7 +129,7 @@ def _checked(page: Photo) -> Photo:
 
 
 def _upright(page: Photo) -> Photo:
-    stated = exif.orientation(page.metadata.exif) or xmp.orientation(page.metadata.xmp) or 1
+    stated = page.metadata.orientation
     orientation = 1 if page.turned else stated
     frames = [upright(frame, orientation) for frame in page.frames]
     page = replace(page, frames=frames, turned=True, converted=page.converted or orientation != 1)

@@ -10,7 +10,7 @@ from hdrcli.errors import HdrcliError, ImageError
 from hdrcli.files import colour, srgb
 from hdrcli.files.codecs import codec_of, jpeg_copy, jpeg_segments, left_out, one_line
 from hdrcli.files.formats import AVIF, JPEG, Format
-from hdrcli.files.metadata import exif, refresh, xmp
+from hdrcli.files.metadata import exif, refresh
 from hdrcli.files.photo import DEFAULT_QUALITY, Coding, Photo, Warn
 from hdrcli.files.pixels import as_rgb, is_grey, on_white, rescaled
 
@@ -56,7 +56,7 @@ def stripped_copy(data: bytes, photo: Photo, options: WriteOptions) -> tuple[byt
     if metadata.exif and not exif.is_readable(metadata.exif):
         metadata = replace(metadata, exif=b"")
         warnings.append("its EXIF is damaged, and was left out")
-    if (exif.orientation(metadata.exif) or xmp.orientation(metadata.xmp) or 1) != 1:
+    if metadata.orientation != 1:
         return None
 
     companions: list[Companion] = []

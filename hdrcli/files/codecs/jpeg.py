@@ -17,6 +17,7 @@ from hdrcli.files.codecs.jpeg_segments import DHT, DQT, PROGRESSIVE, Segment
 from hdrcli.files.formats import JPEG
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Metadata, Photo, Warn
 from hdrcli.files.pixels import is_grey, rescaled, squeezed
+from hdrcli.files.reduction import WHOLE, Reduction
 
 if TYPE_CHECKING:
     from hdrcli.files.companions import Companion
@@ -32,7 +33,7 @@ _UNLIKE_STANDARD = 0.25
 _MAX_COPIED_PIXELS = 26_000_000
 
 
-def decode(data: bytes, admit: Admit) -> Photo:
+def decode(data: bytes, admit: Admit, reduction: Reduction | None = None) -> Photo:
     layout = jpeg_segments.layout_of(data)
     marker, frame = jpeg_segments.frame_of(layout.segments)
     bits, height, width, channels = struct.unpack_from(">BHHB", frame)
@@ -44,7 +45,13 @@ def decode(data: bytes, admit: Admit) -> Photo:
         raise truncated(JPEG)
     metadata, companions, lost = jpeg_segments.contents_of(layout)
 
-    pixels, damage = jpeg_decoding.decode(data, layout)
+    eighths = WHOLE
+    if reduction and (reduction.if_turned or metadata.orientation == 1):
+        eighths = reduction.eighths(height, width)
+    pixels = jpeg_decoding.decode_reduced(data, layout, eighths) if eighths < WHOLE else None
+    damage: tuple[str, ...] = ()
+    if pixels is None:
+        (pixels, damage), eighths = jpeg_decoding.decode(data, layout), WHOLE
     pixels = rescaled(pixels, 2**bits - 1, 255 if bits <= 8 else 65_535)
     photo = Photo(
         [pixels],
@@ -55,6 +62,7 @@ def decode(data: bytes, admit: Admit) -> Photo:
         warnings=left_out(*lost),
         damage=damage,
         converted=bits != 8,
+        eighths=eighths,
     )
     if channels == 4:
         np.invert(pixels, out=pixels)  # Adobe stores inks inverted, and every reader follows

@@ -13,6 +13,7 @@ import numpy as np
 from hdrcli.files.codecs import jpeg_segments, truncated
 from hdrcli.files.codecs.jpeg_segments import END, PROGRESSIVE, SOS, START, Layout
 from hdrcli.files.formats import JPEG
+from hdrcli.files.reduction import WHOLE
 
 _HUFFMAN_CODED = (0xC0, 0xC1, 0xC2)
 _SPACES = {1: "gray", 3: "rgb", 4: "cmyk"}
@@ -43,14 +44,24 @@ def decode(data: bytes, layout: Layout) -> tuple[np.ndarray, tuple[str, ...]]:
     return pixels, (f"the file is damaged, and part of the picture may be wrong ({complaint})",)
 
 
-def _strictly(data: bytes, channels: int) -> tuple[np.ndarray | None, str]:
+def decode_reduced(data: bytes, layout: Layout, eighths: int) -> np.ndarray | None:
+    """At that scale, if the file is an ordinary one with no fault at all."""
+    marker, frame = jpeg_segments.frame_of(layout.segments)
+    bits, height, width, channels = struct.unpack_from(">BHHB", frame)
+    if marker not in _HUFFMAN_CODED or bits != 8 or channels == 4 or not layout.is_closed:
+        return None
+    rows, columns = (-(-side * eighths // WHOLE) for side in (height, width))
+    return _strictly(data, channels, min_height=rows, min_width=columns)[0]
+
+
+def _strictly(data: bytes, channels: int, **size: int) -> tuple[np.ndarray | None, str]:
     """The pixels, or else the first complaint."""
     try:
         import simplejpeg
     except ImportError:
         return None, _UNCHECKED
     try:
-        return simplejpeg.decode_jpeg(data, _SPACES[channels], strict=True), ""
+        return simplejpeg.decode_jpeg(data, _SPACES[channels], strict=True, **size), ""
     except ValueError as error:
         return None, str(error)
 

@@ -5,11 +5,10 @@ It decodes to the same pixels as one that was encoded whole, and its bytes do no
 
 import struct
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from hdrcli.cores import cores
+from hdrcli.cores import cores, for_each
 from hdrcli.files.codecs import jpeg_segments
 
 _BASELINE_FRAME, _FIRST_RESTART, _RESTART_INTERVAL = 0xC0, 0xD0, 0xDD
@@ -20,8 +19,7 @@ _STRIP_ROWS = 64
 def encode(pixels: np.ndarray, encode_strip: Callable[[np.ndarray], bytes | bytearray]) -> bytes:
     """`encode_strip` must use the same tables for every strip, so it may not optimise them."""
     height, width = pixels.shape[:2]
-    with ThreadPoolExecutor(cores()) as pool:
-        strips = list(pool.map(encode_strip, np.split(pixels, range(_STRIP_ROWS, height, _STRIP_ROWS))))
+    strips = for_each(np.split(pixels, range(_STRIP_ROWS, height, _STRIP_ROWS)), encode_strip, cores())
 
     segments, scan = jpeg_segments.header(bytes(strips[0]))
     frame = dict(segments)[_BASELINE_FRAME]
@@ -35,7 +33,11 @@ def encode(pixels: np.ndarray, encode_strip: Callable[[np.ndarray], bytes | byte
 
     # Each strip's header is as long as the first's, and its last two bytes are an end marker.
     start = scan + 2 + int.from_bytes(strips[0][scan + 2 : scan + 4])
-    parts = [b"\xff\xd8", *(jpeg_segments.pack(*segment) for segment in segments), strips[0][scan:-2]]
+    parts: list[bytes | bytearray | memoryview] = [
+        b"\xff\xd8",
+        *(jpeg_segments.pack(*segment) for segment in segments),
+        strips[0][scan:-2],
+    ]
     for number, strip in enumerate(strips[1:]):
-        parts += [bytes([0xFF, _FIRST_RESTART + number % 8]), strip[start:-2]]
+        parts += [bytes([0xFF, _FIRST_RESTART + number % 8]), memoryview(strip)[start:-2]]
     return b"".join([*parts, b"\xff\xd9"])
