@@ -33,6 +33,13 @@ setup(
             optional=True,  # the filters' definitions take over
         ),
         Extension(
+            "hdrcli.files.codecs._jpeg_skim",
+            sources=["hdrcli/files/codecs/jpeg_skim.c"],
+            extra_compile_args=FLAGS,
+            py_limited_api=True,
+            optional=True,  # every JPEG is then decoded whole
+        ),
+        Extension(
             "hdrcli.video._yuv420",
             sources=["hdrcli/video/yuv420.c"],
             extra_compile_args=FLAGS,

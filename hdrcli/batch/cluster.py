@@ -10,7 +10,6 @@ from pathlib import Path
 
 from hdrcli import __version__
 from hdrcli.batch.gate import gate_for
-from hdrcli.batch.glances import Glances
 from hdrcli.batch.job import Job, Outcome
 from hdrcli.batch.run import Jobs, Outcomes, as_finished
 from hdrcli.batch.settings import BatchSettings
@@ -41,7 +40,7 @@ class _Batch(WorkerPlugin):
 
     def setup(self, worker: Worker) -> None:
         threads = worker.state.nthreads
-        self.place = Workplace(gate_for(threads), glances=Glances(), photos_at_once=threads)
+        self.place = Workplace(gate_for(threads), photos_at_once=threads)
 
     def teardown(self, worker: Worker) -> None:
         self.place.gate.close()

@@ -7,11 +7,11 @@ from hdrcli.batch.job import Job
 from hdrcli.batch.settings import BatchSettings
 from hdrcli.batch.unchanged import Handling, handling_if_unchanged
 from hdrcli.batch.workplace import Workplace
+from hdrcli.decide.view import View
 from hdrcli.decision import Decision, Summary
 from hdrcli.files.formats import JPEG
 from hdrcli.files.photo import Photo
-from hdrcli.files.read import decode_photo
-from hdrcli.files.reduction import Reduction
+from hdrcli.files.read import glance_at
 from hdrcli.network.curve_model import CurveModel
 from hdrcli.render import can_shrink_first
 from hdrcli.settings import Settings
@@ -27,64 +27,59 @@ class Examined(NamedTuple):
     decisions: list[Decision]  # one for each page
     summary: Summary
 
+    @classmethod
+    def of(cls, data: bytes, photo: Photo, decisions: list[Decision]) -> "Examined":
+        summaries = [each.summary(*page.size) for page, each in zip(photo.pages(), decisions, strict=True)]
+        return cls(data, photo, decisions, Summary.of_all(summaries))
+
 
 def examine(job: Job, batch: BatchSettings, place: Workplace, reserve: Callable[[int], None]) -> Examined:
-    settings, shrinking = batch.settings, _shrinking(batch.settings)
-    glance = _glance(job, batch) if place.glances and place.glances.pay else None
-    data, photo = place.reader.read(job.source, batch.max_pixels, reserve, shrinking or glance)
-    place.gate.check()
-    decisions = _decided(job, photo, settings)
-    if photo.is_reduced:
-        decision = decisions[0]
-        if not (_suits_shrinking(decision) if shrinking else _is_plainly_good(decision, settings)):
-            photo = decode_photo(data, "", batch.max_pixels, reserve)
-            decisions = _decided(job, photo, settings)
-    if place.glances:
-        place.glances.record(_is_plainly_good(decisions[0], settings))
-    summaries = [each.summary(*page.size) for page, each in zip(photo.pages(), decisions, strict=True)]
-    return Examined(data, photo, decisions, Summary.of_all(summaries))
+    data = place.reader.read(job.source)
+    if settled := _settled_at_a_glance(job, batch, data):
+        return settled
+
+    def decided(max_size: int | None) -> Examined:
+        photo = place.reader.decode(job.source, data, batch.max_pixels, reserve, max_size)
+        place.gate.check()
+        batch.settings.geometry.check_size_of_all([frame.shape for frame in photo.frames])
+        return Examined.of(
+            data, photo, [decide_page(page, batch.settings, job.decision) for page in photo.pages()]
+        )
+
+    examined = decided(_size_to_decode_for(batch.settings))
+    decision = examined.decisions[0]
+    if examined.photo.is_reduced and (decision.seeks_noise or not can_shrink_first(decision)):
+        return decided(None)
+    return examined
 
 
-def _decided(job: Job, photo: Photo, settings: Settings) -> list[Decision]:
-    settings.geometry.check_size_of_all([frame.shape for frame in photo.frames])
-    return [decide_page(page, settings, job.decision) for page in photo.pages()]
-
-
-def _shrinking(settings: Settings) -> Reduction | None:
-    """For a photo that is to be made smaller, and whose own pixels nothing else asks for."""
-    geometry, asked = settings.geometry, settings.adjustments
-    if not geometry.max_size or geometry.warps_or_crops or asked.gray_point or asked.denoise:
-        return None
-    # The other kinds sample few pixels, and have learnt what full-size ones are like.
-    judges_any_size = not settings.uses_model or isinstance(settings.model, CurveModel)
-    return Reduction(geometry.max_size) if judges_any_size else None
-
-
-def _suits_shrinking(decision: Decision) -> bool:
-    return can_shrink_first(decision) and not decision.seeks_noise
-
-
-def _glance(job: Job, batch: BatchSettings) -> Reduction | None:
-    """For a photo whose pixels are not needed if the model leaves it alone."""
-    settings, geometry = batch.settings, batch.settings.geometry
-    changes_anyway = settings.adjustments.changes_pixels or geometry.max_size or geometry.warps_or_crops
-    if job.decision or changes_anyway or not _threshold(settings):
+def _settled_at_a_glance(job: Job, batch: BatchSettings, data: bytes) -> Examined | None:
+    """If the photo plainly needs nothing, and then its pixels are not needed either."""
+    settings, model, asked = batch.settings, batch.settings.model, batch.settings.adjustments
+    changes_anyway = asked.changes_pixels or settings.geometry.max_size or settings.geometry.warps_or_crops
+    if job.decision or changes_anyway or not (settings.uses_model and isinstance(model, CurveModel)):
         return None
 
-    def needs_no_pixels(converts: bool) -> bool:
+    def needs_pixels(converts: bool) -> bool:
         handling = handling_if_unchanged(job, batch, JPEG, converts)
-        return batch.reviewing or handling in (Handling.COPY, Handling.SKIP)
+        return not batch.reviewing and handling not in (Handling.COPY, Handling.SKIP)
 
-    return Reduction(if_turned=needs_no_pixels(converts=True)) if needs_no_pixels(converts=False) else None
+    threshold = model.threshold if asked.threshold is None else asked.threshold
+    if not threshold or needs_pixels(converts=False):
+        return None
+    photo = glance_at(data, batch.max_pixels)
+    if not photo or needs_pixels(photo.converted):
+        return None
+    (sample,) = View(photo.frames, settings.engine, photo.space).for_model(model.sample_size)
+    confidence = model.confidence(sample)
+    is_plainly_good = confidence < PLAINLY_BELOW * threshold
+    return Examined.of(data, photo, [Decision(confidence=confidence)]) if is_plainly_good else None
 
 
-def _is_plainly_good(decision: Decision, settings: Settings) -> bool:
-    return decision.confidence is not None and decision.confidence < PLAINLY_BELOW * _threshold(settings)
-
-
-def _threshold(settings: Settings) -> float:
-    """0, unless there is a model that can judge at a glance."""
-    model, asked = settings.model, settings.adjustments.threshold
-    if not (settings.uses_model and isinstance(model, CurveModel)):
-        return 0
-    return model.threshold if asked is None else asked
+def _size_to_decode_for(settings: Settings) -> int | None:
+    """If the photo is to be made smaller, and nothing else asks for its own pixels."""
+    geometry, asked = settings.geometry, settings.adjustments
+    # The other kinds of model sample few pixels, and have learnt what full-size ones are like.
+    judges_any_size = not settings.uses_model or isinstance(settings.model, CurveModel)
+    needs_own_pixels = geometry.warps_or_crops or asked.gray_point or asked.denoise or not judges_any_size
+    return None if needs_own_pixels else geometry.max_size

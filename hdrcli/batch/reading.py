@@ -4,62 +4,66 @@ from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
+from typing import Any
 
 from hdrcli.batch.job import Job
 from hdrcli.cores import limited_to
+from hdrcli.files.formats import JPEG
 from hdrcli.files.photo import Photo
 from hdrcli.files.read import decode_photo, read_file
-from hdrcli.files.reduction import Reduction
 from hdrcli.video.containers import refuse_video
 
 
 class Reader:
     def __init__(self) -> None:
-        self._started: dict[Path | bytes, SimpleQueue[tuple[bytes, Photo] | Exception]] = {}
-        self._guess: Reduction | None = None
+        # What was started early gives its bytes and then its photo, or an error in place of either.
+        self._answers: SimpleQueue[Any] = SimpleQueue()
+        self._started: Path | None = None
+        self._max_size: int | None = None
 
-    def start_early(self, job: Job, max_pixels: int, cores: int, guess: Reduction | None = None) -> None:
+    def start_early(self, job: Job, max_pixels: int, cores: int, max_size: int | None = None) -> None:
         """Begins to decode on another core. A pipe is left unread, as a bad option may yet end the run."""
+        source = job.source
+        if cores == 1 or job.is_video or job.copies or isinstance(source, bytes) or not source.is_file():
+            return
 
-        def read(answer: SimpleQueue) -> None:
+        def read_and_decode() -> None:
             try:
+                self._answers.put(data := _read(source))
                 with limited_to(cores):
-                    answer.put(_read(job.source, max_pixels, None, guess))
+                    self._answers.put(decode_photo(data, source.suffix, max_pixels, None, max_size))
             except Exception as error:
-                answer.put(error)
+                self._answers.put(error)
 
-        if (
-            cores > 1
-            and not (job.is_video or job.copies)
-            and isinstance(job.source, Path)
-            and job.source.is_file()
-        ):
-            self._guess = guess
-            # A bare thread, as loading concurrent.futures first would hold the decoding up.
-            Thread(target=read, args=[self._started.setdefault(job.source, SimpleQueue())]).start()
+        self._started, self._max_size = source, max_size
+        # A bare thread, as loading concurrent.futures first would hold the decoding up.
+        Thread(target=read_and_decode).start()
 
-    def read(
+    def read(self, source: Path | bytes) -> bytes:
+        return self._next_answer() if source == self._started else _read(source)
+
+    def decode(
         self,
         source: Path | bytes,
+        data: bytes,
         max_pixels: int,
         reserve: Callable[[int], object] | None = None,
-        reduction: Reduction | None = None,
-    ) -> tuple[bytes, Photo]:
-        """The file's bytes, and what they hold."""
-        if self._started and source in self._started:
-            if isinstance(answer := self._started.pop(source).get(), Exception):
-                raise answer
-            if reduction == self._guess or not answer[1].is_reduced:
-                return answer
-        return _read(source, max_pixels, reserve, reduction)
+        max_size: int | None = None,
+    ) -> Photo:
+        """`data` is what `read` gave."""
+        if source == self._started:
+            self._started, photo = None, self._next_answer()
+            if max_size == self._max_size or photo.format != JPEG:
+                return photo
+        suffix = source.suffix if isinstance(source, Path) else ""
+        return decode_photo(data, suffix, max_pixels, reserve, max_size)
+
+    def _next_answer(self) -> Any:
+        if isinstance(answer := self._answers.get(), Exception):
+            raise answer
+        return answer
 
 
-def _read(
-    source: Path | bytes,
-    max_pixels: int,
-    reserve: Callable[[int], object] | None,
-    reduction: Reduction | None,
-) -> tuple[bytes, Photo]:
+def _read(source: Path | bytes) -> bytes:
     refuse_video(source)
-    data, suffix = (source, "") if isinstance(source, bytes) else (read_file(source), source.suffix)
-    return data, decode_photo(data, suffix, max_pixels, reserve, reduction)
+    return source if isinstance(source, bytes) else read_file(source)

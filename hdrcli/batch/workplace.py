@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from hdrcli.batch.gate import Gate
-from hdrcli.batch.glances import Glances
 from hdrcli.batch.reading import Reader
 
 
@@ -12,6 +11,5 @@ from hdrcli.batch.reading import Reader
 class Workplace:
     gate: Gate = field(default_factory=Gate)
     reader: Reader = field(default_factory=Reader)
-    glances: Glances | None = None  # only where there are several photos
     photos_at_once: int = 1  # they share the cores, whereas a video runs alone
     on_frame: Callable[[int, int | None], None] | None = None  # hears a video's frames done and expected

@@ -20,7 +20,6 @@ from hdrcli.cli.options import is_verbose, warn
 from hdrcli.cli.report import Report
 from hdrcli.engines import choose_engine
 from hdrcli.errors import UsageError
-from hdrcli.files.reduction import Reduction
 
 if TYPE_CHECKING:
     from hdrcli.batch.reading import Reader
@@ -93,9 +92,8 @@ def _reader(options: BatchOptions, plan: Plan) -> Reader:
 
     reader = Reader()
     if len(plan.jobs) == 1 and not (options.dry_run or options.shared_edit or options.scheduler):
-        shrinks = options.max_size and not (options.crop or options.rotate)
-        guess = Reduction(options.max_size) if shrinks else None
-        reader.start_early(plan.jobs[0], options.max_pixels, options.cores, guess)
+        max_size = None if options.crop or options.rotate else options.max_size
+        reader.start_early(plan.jobs[0], options.max_pixels, options.cores, max_size)
     return reader
 
 
@@ -151,11 +149,10 @@ def _run(
             logging.disable()
         return run_on_cluster(jobs, batch, options.scheduler, options.device, plan.input_bytes)
 
-    from hdrcli.batch.glances import Glances
     from hdrcli.batch.run import run_on_threads
     from hdrcli.batch.workplace import Workplace
 
     at_once = options.cores if options.stream else min(options.cores, len(plan.jobs))
-    glances = Glances() if options.stream or len(plan.jobs) > 1 else None
-    place = Workplace(reader=reader, glances=glances, photos_at_once=at_once, on_frame=report.show_frame)
-    return run_on_threads(jobs, batch, place)
+    return run_on_threads(
+        jobs, batch, Workplace(reader=reader, photos_at_once=at_once, on_frame=report.show_frame)
+    )

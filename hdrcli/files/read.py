@@ -17,7 +17,6 @@ from hdrcli.files.limits import MAX_UNMARKED_RAW, MetadataBudget
 from hdrcli.files.metadata import exif
 from hdrcli.files.photo import Photo
 from hdrcli.files.pixels import as_rgb, is_grey, on_white, upright
-from hdrcli.files.reduction import Reduction
 
 MAX_PIXELS = 500_000_000
 
@@ -67,9 +66,12 @@ def decode_photo(
     suffix: str,
     max_pixels: int,
     reserve: Callable[[int], object] | None,
-    reduction: Reduction | None = None,
+    max_size: int | None = None,
 ) -> Photo:
-    """Every frame, upright. `reserve` hears of their pixels before memory is taken for them."""
+    """Every frame, upright. `reserve` hears of their pixels before memory is taken for them.
+
+    A JPEG that is to be shrunk to `max_size` may come reduced.
+    """
 
     def admit(pixel_count: int) -> None:
         if pixel_count > max_pixels:
@@ -82,10 +84,18 @@ def decode_photo(
     format = identify(data, suffix)
     codec = codec_of(format)
     with explained(format):
-        photo = codec.decode(data, admit, reduction) if format == formats.JPEG else codec.decode(data, admit)
-        MetadataBudget().spend(sum(metadata.size for metadata in (photo.metadata, *photo.later_pages)))
-        pages = [_upright(_checked(page)) for page in photo.pages()]
-    return Photo.of_pages(_editable(pages))
+        return _prepared(
+            codec.decode(data, admit, max_size) if format == formats.JPEG else codec.decode(data, admit)
+        )
+
+
+def glance_at(data: bytes, max_pixels: int) -> Photo | None:
+    """A large and faultless JPEG at an eighth of its size, which is enough to judge it."""
+    if not data.startswith(b"\xff\xd8"):
+        return None
+    with explained(formats.JPEG):
+        photo = codec_of(formats.JPEG).glance(data, max_pixels)
+        return _prepared(photo) if photo else None
 
 
 def read_named(path: Path) -> Photo:
@@ -106,6 +116,11 @@ def plain_srgb(pixels: np.ndarray, photo: Photo) -> np.ndarray:
     """Pixels in the terms of the photo's profile, as sRGB `[H, W, 3]` on white."""
     pixels = srgb.from_profile(replace(photo, frames=[pixels])).frames[0]
     return as_rgb(on_white(pixels) if has_alpha(pixels) else pixels)
+
+
+def _prepared(photo: Photo) -> Photo:
+    MetadataBudget().spend(sum(metadata.size for metadata in (photo.metadata, *photo.later_pages)))
+    return Photo.of_pages(_editable([_upright(_checked(page)) for page in photo.pages()]))
 
 
 def _checked(page: Photo) -> Photo:

@@ -1,6 +1,7 @@
 """The kind of model that holds a curve network."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from hdrcli.network.assembly import chance, share_above
 from hdrcli.network.border import Border, on_white
 from hdrcli.network.curve_grid import fit_matrices, through, without_glare
 from hdrcli.network.curve_network import CurveArchitecture
-from hdrcli.network.evidence import gather_evidence
+from hdrcli.network.evidence import Evidence, gather_evidence
 from hdrcli.network.kinds import Model
 from hdrcli.network.observation import shrink
 from hdrcli.network.views import take_views
@@ -24,6 +25,14 @@ BACKDROP_DOUBT = 2.5
 
 # What a model's file holds beside its weights, and what a recipe may set.
 HABITS = ("threshold", "fade", "denoises")
+
+
+class _Judged(NamedTuple):
+    border: Border
+    thumbnails: Array
+    evidence: Evidence
+    weights: dict[str, Array]  # where the sample lies
+    confidence: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,16 +53,14 @@ class CurveModel(Model):
     def sample_size(self) -> int:
         return SAMPLE_SIZE
 
+    def confidence(self, rgb: Array) -> float:
+        """That of `answer`, in half the time."""
+        with np.errstate(all="ignore"):  # `answer` is where broken weights are found out
+            return self._judged(shrink(rgb, SAMPLE_SIZE, 1)).confidence.item()
+
     def answer(self, rgb: Array, threshold: float | None = None) -> Answer:
         sample = shrink(rgb, SAMPLE_SIZE, 1)
-        border = Border.of(sample)
-        thumbnails, extremes = take_views(sample, border.margins)
-        evidence = gather_evidence(thumbnails, extremes)
-        weights = {name: like(sample, weight) for name, weight in self.weights.items()}
-        logit = self.architecture.fault_logit(weights, evidence).mean()
-        logit = logit - BACKDROP_DOUBT * on_white(thumbnails[0])
-        confidence = chance(logit) * evidence.variety[0]
-
+        border, thumbnails, evidence, weights, confidence = self._judged(sample)
         colours = thumbnails[:, 1::3, 1::3].reshape(len(thumbnails), -1, 3).swapaxes(1, 2)
         remedy = fit_matrices(self.architecture.curves(weights, evidence), colours, self.guide).mean(0)
         remedy = without_glare(remedy[None], colours[:1], self.guide)[0]
@@ -68,6 +75,15 @@ class CurveModel(Model):
         if threshold is None:
             return share_above(self.threshold, confidence, self.fade)
         return share_above(threshold, confidence)
+
+    def _judged(self, sample: Array) -> _Judged:
+        border = Border.of(sample)
+        thumbnails, extremes = take_views(sample, border.margins)
+        evidence = gather_evidence(thumbnails, extremes)
+        weights = {name: like(sample, weight) for name, weight in self.weights.items()}
+        logit = self.architecture.fault_logit(weights, evidence).mean()
+        logit = logit - BACKDROP_DOUBT * on_white(thumbnails[0])
+        return _Judged(border, thumbnails, evidence, weights, chance(logit) * evidence.variety[0])
 
     def _is_visible(self, matrices: Array, colours: Array) -> Array:
         moves = through(matrices[None], colours[None], self.guide)[0].clip(0, 1) - colours

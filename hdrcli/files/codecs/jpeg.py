@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import struct
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import imagecodecs
@@ -13,11 +14,11 @@ import numpy as np
 from hdrcli.errors import ImageError
 from hdrcli.files import srgb
 from hdrcli.files.codecs import jpeg_decoding, jpeg_segments, jpeg_strips, left_out, truncated
-from hdrcli.files.codecs.jpeg_segments import DHT, DQT, PROGRESSIVE, Segment
+from hdrcli.files.codecs.jpeg_segments import DHT, PROGRESSIVE, Layout, Segment
 from hdrcli.files.formats import JPEG
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Metadata, Photo, Warn
 from hdrcli.files.pixels import is_grey, rescaled, squeezed
-from hdrcli.files.reduction import WHOLE, Reduction
+from hdrcli.files.reduction import LEAST_SIDE, WHOLE, eighths_for
 
 if TYPE_CHECKING:
     from hdrcli.files.companions import Companion
@@ -33,7 +34,7 @@ _UNLIKE_STANDARD = 0.25
 _MAX_COPIED_PIXELS = 26_000_000
 
 
-def decode(data: bytes, admit: Admit, reduction: Reduction | None = None) -> Photo:
+def decode(data: bytes, admit: Admit, max_size: int | None = None) -> Photo:
     layout = jpeg_segments.layout_of(data)
     marker, frame = jpeg_segments.frame_of(layout.segments)
     bits, height, width, channels = struct.unpack_from(">BHHB", frame)
@@ -43,38 +44,39 @@ def decode(data: bytes, admit: Admit, reduction: Reduction | None = None) -> Pho
     # Each block takes a bit at least.
     if marker < _ARITHMETIC and (layout.end - layout.scan) * 8 < width * height // 64:
         raise truncated(JPEG)
-    metadata, companions, lost = jpeg_segments.contents_of(layout)
 
-    eighths = WHOLE
-    if reduction and (reduction.if_turned or metadata.orientation == 1):
-        eighths = reduction.eighths(height, width)
-    pixels = jpeg_decoding.decode_reduced(data, layout, eighths) if eighths < WHOLE else None
-    damage: tuple[str, ...] = ()
-    if pixels is None:
-        (pixels, damage), eighths = jpeg_decoding.decode(data, layout), WHOLE
+    eighths = eighths_for(max_size, height, width) if max_size else WHOLE
+    if eighths < WHOLE and (reduced := jpeg_decoding.decode_reduced(data, layout, eighths)) is not None:
+        return _photo(reduced, layout, eighths)
+    pixels, damage = jpeg_decoding.decode(data, layout)
     pixels = rescaled(pixels, 2**bits - 1, 255 if bits <= 8 else 65_535)
-    photo = Photo(
-        [pixels],
-        JPEG,
-        metadata,
-        _coding(layout.segments, marker, frame),
-        companions=companions,
-        warnings=left_out(*lost),
-        damage=damage,
-        converted=bits != 8,
-        eighths=eighths,
-    )
+    photo = replace(_photo(pixels, layout, WHOLE), damage=damage, converted=bits != 8)
     if channels == 4:
         np.invert(pixels, out=pixels)  # Adobe stores inks inverted, and every reader follows
         return srgb.from_cmyk(photo)
     return photo
 
 
+def glance(data: bytes, max_pixels: int) -> Photo | None:
+    from hdrcli.files.codecs import jpeg_skimming
+
+    skimmed = jpeg_skimming.skim(data, LEAST_SIDE, max_pixels)
+    return _photo(*skimmed, eighths=1) if skimmed else None
+
+
+def _photo(pixels: np.ndarray, layout: Layout, eighths: int) -> Photo:
+    metadata, companions, lost = jpeg_segments.contents_of(layout)
+    coding = _coding(layout.segments, *jpeg_segments.frame_of(layout.segments))
+    return Photo(
+        [pixels], JPEG, metadata, coding, companions=companions, warnings=left_out(*lost), eighths=eighths
+    )
+
+
 def _coding(segments: list[Segment], marker: int, frame: bytes) -> Coding:
     factors = [divmod(factor, 16) for factor in frame[7::3]]
     (across, down), (chroma_across, chroma_down) = factors[0], factors[min(1, len(factors) - 1)]
     subsampling = (across // max(chroma_across, 1), down // max(chroma_down, 1))
-    defined = _quantisation_tables(segments)
+    defined = jpeg_segments.quantisation_tables(segments)
     tables = [defined[number] for number in dict.fromkeys(frame[8::3][:3]) if number in defined]
     usual_codes = next(
         payload for kind, payload in _standard_tables() if kind == DHT and payload[0] == _LUMA_AC
@@ -88,15 +90,6 @@ def _coding(segments: list[Segment], marker: int, frame: bytes) -> Coding:
     return Coding(quality, max(frame[0], 8), subsampling if subsampling in _SUBSAMPLINGS else (2, 2), hints)
 
 
-def _quantisation_tables(segments: list[Segment]) -> dict[int, np.ndarray]:
-    """By number, each in zigzag order."""
-    tables, data = {}, b"".join(payload for marker, payload in segments if marker == DQT)
-    while data:
-        table = np.frombuffer(data, ">u2" if data[0] >> 4 else "u1", 64, offset=1)
-        tables[data[0] & 15], data = table.astype(int).clip(min=1), data[1 + table.nbytes :]
-    return tables
-
-
 @functools.cache
 def _standard_tables() -> list[Segment]:
     """The encoder uses the standard's tables unscaled at quality 50."""
@@ -108,7 +101,7 @@ def _nearest_quality(table: np.ndarray) -> tuple[int, float]:
     """Whose table for luma is most like this one, and the mean logarithm of the ratio between them."""
     qualities = np.arange(1, 101)
     scales = np.where(qualities < 50, 5000 // qualities, 200 - 2 * qualities)[:, None]
-    standard = ((_quantisation_tables(_standard_tables())[0] * scales + 50) // 100).clip(1, 255)
+    standard = ((jpeg_segments.quantisation_tables(_standard_tables())[0] * scales + 50) // 100).clip(1, 255)
     errors = np.abs(np.log(standard / table))
     best = (errors @ (1 / np.arange(4, 68))).argmin()  # a photo's bytes go to the early, coarse terms
     return int(qualities[best]), float(errors[best].mean())

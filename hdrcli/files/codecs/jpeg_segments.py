@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from hdrcli.errors import ImageError
 from hdrcli.files.codecs import CREDENTIALS, jpeg_mpf, samsung, truncated
 from hdrcli.files.formats import JPEG
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 Segment = tuple[int, bytes]  # the marker's second byte, and the payload
 
 START, END = b"\xff\xd8", b"\xff\xd9"
-DHT, SOS, DQT, APP2 = 0xC4, 0xDA, 0xDB, 0xE2
+BASELINE, DHT, SOS, DQT, DRI, APP2 = 0xC0, 0xC4, 0xDA, 0xDB, 0xDD, 0xE2
 PROGRESSIVE = (0xC2, 0xCA)
 ISO_GAIN_MAP = b"urn:iso:std:iso:ts:21496:-1\0"
 JPEG_START = re.compile(rb"\xff" + exif.EMBEDDED_JPEG.pattern)
@@ -72,6 +74,15 @@ def bears_on_pixels(segment: Segment) -> bool:
 
 def frame_of(segments: list[Segment]) -> Segment:
     return next((segment for segment in segments if segment[0] in _FRAME_MARKERS), (0, b""))
+
+
+def quantisation_tables(segments: list[Segment]) -> dict[int, np.ndarray]:
+    """By number, each in zigzag order."""
+    tables, data = {}, b"".join(payload for marker, payload in segments if marker == DQT)
+    while data:
+        table = np.frombuffer(data, ">u2" if data[0] >> 4 else "u1", 64, offset=1)
+        tables[data[0] & 15], data = table.astype(int).clip(min=1), data[1 + table.nbytes :]
+    return tables
 
 
 def payload_of(segments: list[Segment], marker: int, label: bytes) -> bytes:

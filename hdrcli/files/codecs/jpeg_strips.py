@@ -10,8 +10,9 @@ import numpy as np
 
 from hdrcli.cores import cores, for_each
 from hdrcli.files.codecs import jpeg_segments
+from hdrcli.files.codecs.jpeg_segments import BASELINE, DRI
 
-_BASELINE_FRAME, _FIRST_RESTART, _RESTART_INTERVAL = 0xC0, 0xD0, 0xDD
+_FIRST_RESTART = 0xD0
 # Whole units at any subsampling, and fewer than an interval's 65,536 of them in the widest JPEG.
 _STRIP_ROWS = 64
 
@@ -22,14 +23,12 @@ def encode(pixels: np.ndarray, encode_strip: Callable[[np.ndarray], bytes | byte
     strips = for_each(np.split(pixels, range(_STRIP_ROWS, height, _STRIP_ROWS)), encode_strip, cores())
 
     segments, scan = jpeg_segments.header(bytes(strips[0]))
-    frame = dict(segments)[_BASELINE_FRAME]
+    frame = dict(segments)[BASELINE]
     unit_width, unit_height = (8 * factor for factor in divmod(frame[7], 16))
     units = -(-width // unit_width) * (_STRIP_ROWS // unit_height)
     whole_frame = frame[:1] + struct.pack(">H", height) + frame[3:]
-    segments = [
-        (marker, whole_frame if marker == _BASELINE_FRAME else payload) for marker, payload in segments
-    ]
-    segments.append((_RESTART_INTERVAL, struct.pack(">H", units)))
+    segments = [(marker, whole_frame if marker == BASELINE else payload) for marker, payload in segments]
+    segments.append((DRI, struct.pack(">H", units)))
 
     # Each strip's header is as long as the first's, and its last two bytes are an end marker.
     start = scan + 2 + int.from_bytes(strips[0][scan + 2 : scan + 4])
