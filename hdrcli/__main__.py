@@ -5,7 +5,10 @@ from hdrcli import interrupts
 
 def main() -> None:
     interrupts.exit_at_once()
-    from hdrcli import cli
+    from hdrcli.garbage import kept_for_good
+
+    with kept_for_good():
+        from hdrcli import cli
 
     cli.main(prog_name="hdrcli")
 

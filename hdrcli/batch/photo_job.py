@@ -22,6 +22,7 @@ from hdrcli.whole_photo import render_page
 
 def edit(job: Job, batch: BatchSettings, place: Workplace) -> Outcome:
     with place.gate.memory() as reserve:
+        data: bytes | bytearray
         data, photo, decisions, summary = examine(job, batch, place, reserve)
         if not photo.format.writable and job.output and (job.in_place or not job.format):
             raise ImageError(f"{photo.format.label} files cannot be written; use -o, with --format")

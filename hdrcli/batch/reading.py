@@ -1,6 +1,8 @@
 """Reading a job's photo: when its turn comes or, for a lone photo, while the program is still loading."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -12,6 +14,8 @@ from hdrcli.files.formats import JPEG
 from hdrcli.files.photo import Photo
 from hdrcli.files.read import decode_photo, read_file
 from hdrcli.video.containers import refuse_video
+
+_OFTEN_NEEDED_NEXT = ("hdrcli.engines.native_engine", "hdrcli.files.codecs.jpeg_trailer")
 
 
 class Reader:
@@ -52,11 +56,18 @@ class Reader:
     ) -> Photo:
         """`data` is what `read` gave."""
         if source == self._started:
+            self._load_while_waiting()
             self._started, photo = None, self._next_answer()
             if max_size == self._max_size or photo.format != JPEG:
                 return photo
         suffix = source.suffix if isinstance(source, Path) else ""
         return decode_photo(data, suffix, max_pixels, reserve, max_size)
+
+    def _load_while_waiting(self) -> None:
+        for module in _OFTEN_NEEDED_NEXT:
+            if self._answers.empty():
+                with suppress(ImportError):  # the kernel may not have been built
+                    import_module(module)
 
     def _next_answer(self) -> Any:
         if isinstance(answer := self._answers.get(), Exception):

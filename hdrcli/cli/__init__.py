@@ -13,6 +13,7 @@ import click
 from hdrcli import __version__, interrupts
 from hdrcli.cli.options import examples, is_verbose, print_error
 from hdrcli.errors import message_for
+from hdrcli.garbage import kept_for_good
 
 # The summaries are here so that `hdrcli --help` loads no command.
 COMMANDS = {
@@ -70,7 +71,8 @@ class _Commands(click.Group):
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
-        command = import_module(f"{__name__}.{name}{'_' if iskeyword(name) else ''}").command
+        with kept_for_good():
+            command = import_module(f"{__name__}.{name}{'_' if iskeyword(name) else ''}").command
         command.name, command.short_help = name, COMMANDS[name]
         return command
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
-import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,8 +16,10 @@ from hdrcli.batch.plan import Plan, make_plan
 from hdrcli.cli.batch_options import BatchOptions, naming_flags
 from hdrcli.cli.options import is_verbose, warn
 from hdrcli.cli.report import Report
+from hdrcli.cli.tuning import tune_libraries
 from hdrcli.engines import choose_engine
 from hdrcli.errors import UsageError
+from hdrcli.garbage import kept_for_good
 
 if TYPE_CHECKING:
     from hdrcli.batch.reading import Reader
@@ -50,11 +50,8 @@ def run_batch(
     reviewing: bool = False,
     page_folder: Path | None = None,
 ) -> None:
-    # The network's matrices are too small to share out, and idle BLAS threads spin on the kernel's cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # So do torch's: with every core busy, that made a rotation fifteen times as slow.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    with _no_garbage_collection():
+    tune_libraries()
+    with kept_for_good():
         plan = Plan() if options.stream else _whole_plan(options, destination)
         reader = _reader(options, plan)
         batch = replace(_batch_settings(options, plan), reviewing=reviewing, page_folder=page_folder)
@@ -67,17 +64,6 @@ def run_batch(
         with closing(_run(jobs, options, plan, batch, reader, report)) as outcomes:
             for job, outcome in outcomes:
                 report.add(job, outcome)
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Modules and the plan live to the end. Searching them for cycles, at exit too, costs 30 ms or more."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _whole_plan(options: BatchOptions, destination: Destination) -> Plan:
@@ -149,8 +135,9 @@ def _run(
             logging.disable()
         return run_on_cluster(jobs, batch, options.scheduler, options.device, plan.input_bytes)
 
-    from hdrcli.batch.run import run_on_threads
-    from hdrcli.batch.workplace import Workplace
+    with kept_for_good():
+        from hdrcli.batch.run import run_on_threads
+        from hdrcli.batch.workplace import Workplace
 
     at_once = options.cores if options.stream else min(options.cores, len(plan.jobs))
     return run_on_threads(

@@ -83,6 +83,6 @@ def write_sheet(output: Path, pixels: np.ndarray, overwrite: bool) -> None:
     write(output, data, overwrite)
 
 
-def write(output: Path, data: bytes, overwrite: bool) -> None:
+def write(output: Path, data: bytes | bytearray, overwrite: bool) -> None:
     write_atomically(output, data, overwrite=overwrite)
     options.note(f"Wrote {output}")

@@ -27,7 +27,7 @@ class WriteOptions:
     srgb: bool = False
 
 
-def encode_photo(photo: Photo, format: Format, options: WriteOptions) -> tuple[bytes, list[str]]:
+def encode_photo(photo: Photo, format: Format, options: WriteOptions) -> tuple[bytes | bytearray, list[str]]:
     """The file's bytes, and warnings to add to those of reading."""
     _check_fits(photo, format)
     codec = codec_of(format)

@@ -52,7 +52,7 @@ def rewrite():
     def run(source, format=None, **options):
         photo = read_photo(source) if isinstance(source, bytes) else source
         data, warnings = encode_photo(photo, OUTPUT_NAMES.get(format, photo.format), WriteOptions(**options))
-        return data, [*photo.warnings, *warnings]
+        return bytes(data), [*photo.warnings, *warnings]
 
     return run
 

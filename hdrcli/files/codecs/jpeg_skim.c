@@ -31,7 +31,8 @@ typedef struct {
 
 typedef struct {
     Channel channels[3];
-    int channel_count, across, down; /* a unit has `across` by `down` blocks of luma, then one of each chroma */
+    int channel_count;
+    int across, down; /* a unit has so many blocks of luma, and then one of each chroma */
     Py_ssize_t units, units_per_row, interval;
     uint8_t *pixels;
 } Scan;
@@ -73,7 +74,8 @@ static Stride longest_stride(const Codes *codes, unsigned bits) {
 
 static void set_codes(Channel *channel, const Codes *codes) {
     channel->codes = codes;
-    for (unsigned bits = 0; bits < 1 << STRIDE_BITS; bits++) channel->strides[bits] = longest_stride(codes, bits);
+    for (unsigned bits = 0; bits < 1 << STRIDE_BITS; bits++)
+        channel->strides[bits] = longest_stride(codes, bits);
 }
 
 static inline bool read_block(Bits *bits, Channel *channel) {
@@ -100,15 +102,19 @@ static inline bool read_block(Bits *bits, Channel *channel) {
     return bits->next - bits->count / 8 <= bits->end;
 }
 
-static inline uint8_t level(double value) { return value < 0 ? 0 : value > 255 ? 255 : (uint8_t)(value + 0.5); }
+static inline uint8_t level(double value) {
+    return value < 0 ? 0 : value > 255 ? 255 : (uint8_t)(value + 0.5);
+}
 
 /* `means` are a unit's, in the order of its blocks. The matrix is JFIF's. */
 static void paint(const Scan *scan, Py_ssize_t unit, const double *means) {
-    const Py_ssize_t top = unit / scan->units_per_row * scan->down, left = unit % scan->units_per_row * scan->across;
+    const Py_ssize_t top = unit / scan->units_per_row * scan->down;
+    const Py_ssize_t left = unit % scan->units_per_row * scan->across;
+    const Py_ssize_t width = scan->units_per_row * scan->across;
     const double *chroma = means + scan->across * scan->down;
     for (Py_ssize_t y = top; y < top + scan->down; y++)
         for (Py_ssize_t x = left; x < left + scan->across; x++) {
-            uint8_t *pixel = scan->pixels + (y * scan->units_per_row * scan->across + x) * scan->channel_count;
+            uint8_t *pixel = scan->pixels + (y * width + x) * scan->channel_count;
             const double luma = 128 + *means++;
             if (scan->channel_count == 1) {
                 pixel[0] = level(luma);
@@ -161,14 +167,16 @@ static const uint8_t *read_scan(Scan *scan, const uint8_t *from, const uint8_t *
     }
 }
 
-static PyObject *skim_checked(Scan *scan, const Py_buffer *coded, const Py_buffer *codes, const Py_buffer *pixels) {
+static PyObject *skim_checked(Scan *scan, const Py_buffer *coded, const Py_buffer *codes,
+                              const Py_buffer *pixels) {
     const Py_ssize_t count = codes->len / sizeof(Codes);
     if (!(count == 1 || count == 3) || scan->across < 1 || scan->across > MAX_FACTOR || scan->down < 1 ||
         scan->down > MAX_FACTOR || scan->units_per_row < 1 || scan->units_per_row > UINT16_MAX ||
         scan->interval < 0 || scan->interval > UINT16_MAX)
         return PyErr_Format(PyExc_ValueError, "no JPEG has such a scan");
     scan->channel_count = (int)count, scan->pixels = pixels->buf;
-    scan->units = pixels->len / (scan->units_per_row * scan->across * scan->down * count) * scan->units_per_row;
+    const Py_ssize_t bytes_per_row_of_units = scan->units_per_row * scan->across * scan->down * count;
+    scan->units = pixels->len / bytes_per_row_of_units * scan->units_per_row;
     if (!scan->interval) scan->interval = scan->units;
     for (int n = 0; n < count; n++) set_codes(scan->channels + n, (const Codes *)codes->buf + n);
 

@@ -180,7 +180,7 @@ def _bare(pixels: np.ndarray, coding: Coding, order: str) -> bytes:
     return output.getvalue()
 
 
-def encode(photo: Photo, warn: Warn) -> bytes:
+def encode(photo: Photo, warn: Warn) -> bytearray:
     if sum(frame.nbytes for frame in photo.frames) > 4e9:
         raise ImageError("TIFF holds at most 4 GB; use --depth 8, --max-size or --format png")
     order = Tiff(photo.metadata.exif).order if photo.metadata.exif else "<"
@@ -189,5 +189,10 @@ def encode(photo: Photo, warn: Warn) -> bytes:
         metadata = page.metadata
         if metadata.dpi:
             metadata = replace(metadata, exif=exif.with_dpi(metadata.exif, metadata.dpi))
-        pages.append((metadata, _bare(page.frames[0], photo.coding, order)))
+        pixels, rows = page.frames[0], None
+        if (
+            photo.coding.hints.get("compression") == _NONE
+        ):  # through tifffile, they would be copied twice more
+            pixels, rows = pixels[:1], np.ascontiguousarray(pixels, f"{order}u{pixels.itemsize}").data
+        pages.append(tiff_tags.Page(metadata, _bare(pixels, photo.coding, order), rows))
     return tiff_tags.assemble(pages)

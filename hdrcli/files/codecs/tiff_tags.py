@@ -2,6 +2,7 @@
 
 import operator
 from dataclasses import replace
+from typing import NamedTuple
 
 from hdrcli.files.codecs import truncated
 from hdrcli.files.formats import Format
@@ -58,14 +59,20 @@ def read_metadata(tiff: Tiff, page: Directory) -> Metadata:
     return replace(read_set_apart(page), exif=tags, dpi=exif.dpi(tags))
 
 
-def assemble(pages: list[tuple[Metadata, bytes]]) -> bytes:
-    """One file of the pages, each given as its metadata and a TIFF of its pixels in the same byte order.
+class Page(NamedTuple):
+    metadata: Metadata
+    bare: bytes  # a TIFF of its pixels alone
+    rows: memoryview | None = None  # uncompressed, they go in as they are, and `bare` has only the first
+
+
+def assemble(pages: list[Page]) -> bytearray:
+    """One file of the pages, which have one byte order.
 
     The first page's EXIF becomes the start of the file, so that its maker note stays where it was.
     """
-    file = EditableTiff(pages[0][0].exif, Tiff(pages[0][1]).order)
+    file = EditableTiff(pages[0].metadata.exif, Tiff(pages[0].bare).order)
     described = []
-    for number, (metadata, _) in enumerate(pages):
+    for number, (metadata, *_) in enumerate(pages):
         own: Directory = {}
         if metadata.exif:
             source = Tiff(metadata.exif)
@@ -75,14 +82,27 @@ def assemble(pages: list[tuple[Metadata, bytes]]) -> bytes:
         described.append(own | _set_apart(metadata))
 
     previous = 0
-    for tags, (_, data) in zip(described, pages, strict=True):
-        picture, shift = Tiff(data), file.store(data)
-        layout = {tag: field for tag, field in picture.read(picture.first).items() if tag in _STORAGE}
-        starts = (start + shift for start in picture.numbers(layout[Tag.STRIP_OFFSETS]))
-        offset = file.append(tags | layout | {Tag.STRIP_OFFSETS: file.field(LONG, *starts)})
+    for tags, page in zip(described, pages, strict=True):
+        offset = file.append(tags | _store_pixels(page, file))
         file.link(previous, offset)
         previous = offset
-    return bytes(file.data)
+    return file.data
+
+
+def _store_pixels(page: Page, file: EditableTiff) -> Directory:
+    """Returns the tags that tell where they are, and how they are stored."""
+    bare = Tiff(page.bare)
+    layout = {tag: field for tag, field in bare.read(bare.first).items() if tag in _STORAGE}
+    if page.rows is None:
+        shift = file.store(page.bare)
+        starts = (start + shift for start in bare.numbers(layout[Tag.STRIP_OFFSETS]))
+        return layout | {Tag.STRIP_OFFSETS: file.field(LONG, *starts)}
+    return layout | {
+        Tag.HEIGHT: file.field(LONG, len(page.rows)),
+        Tag.ROWS_PER_STRIP: file.field(LONG, len(page.rows)),
+        Tag.STRIP_OFFSETS: file.field(LONG, file.store(page.rows)),
+        Tag.STRIP_SIZES: file.field(LONG, page.rows.nbytes),
+    }
 
 
 def _set_apart(metadata: Metadata) -> Directory:
