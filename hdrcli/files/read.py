@@ -91,7 +91,7 @@ def decode_photo(
 
 def glance_at(data: bytes, max_pixels: int) -> Photo | None:
     """A large and faultless JPEG at an eighth of its size, which is enough to judge it."""
-    if not data.startswith(b"\xff\xd8"):
+    if not data.startswith(b"\xff\xd8\xff"):
         return None
     with explained(formats.JPEG):
         photo = codec_of(formats.JPEG).glance(data, max_pixels)

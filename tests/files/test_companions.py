@@ -47,6 +47,14 @@ def test_a_gain_map_follows_the_picture(ultra_hdr, adjusted, options, follow):
     assert np.abs(stops(adjusted(ultra_hdr, *options)[0]) - follow(stops(ultra_hdr))).mean() < 0.05
 
 
+def test_a_gain_map_follows_a_picture_that_is_shrunk_on_load(ultra_hdr, picture, saved, adjusted):
+    packet, gain_map = read_photo(ultra_hdr).metadata.xmp, ultra_hdr[ultra_hdr.rindex(b"\xff\xd8\xff") :]
+    levels = Image.open(io.BytesIO(gain_map))
+    large = saved(picture(height=576, width=768), "JPEG", quality=95, xmp=packet)
+    large += saved(levels.resize((768, 576), Image.Resampling.NEAREST), "JPEG", xmp=levels.info["xmp"])
+    assert np.abs(stops(adjusted(large, "--max-size", 128)[0]) - stops(ultra_hdr)).mean() < 0.05
+
+
 def test_a_gain_map_is_stood_upright_with_the_picture(ultra_hdr, rewrite, camera_exif):
     turned = ultra_hdr[:2] + pack(0xE1, b"Exif\0\0" + camera_exif(orientation=6)) + ultra_hdr[2:]
     assert np.abs(stops(rewrite(turned)[0]) - np.rot90(stops(ultra_hdr), -1)).mean() < 0.05

@@ -9,9 +9,10 @@ import struct
 import numpy as np
 
 from hdrcli.files.codecs import jpeg_segments
-from hdrcli.files.codecs.jpeg_segments import BASELINE, DHT, DRI, END, Layout, Segment
+from hdrcli.files.codecs.jpeg_segments import BASELINE, DHT, DQT, DRI, END, Layout, Segment
 
 BLOCK = 8
+_ADOBES_YCBCR = b"\1"
 _CODE_BITS = 16
 _DETAIL = 0x10  # added to the number of a Huffman table for the terms after the mean
 _MAX_BLOCKS_PER_UNIT = 10
@@ -41,7 +42,7 @@ def skim(data: bytes, least_side: int, max_pixels: int) -> tuple[np.ndarray, Lay
     pixels = np.empty((rows + -rows % down, columns + -columns % across, channels), np.uint8)
     length = _jpeg_skim.skim(
         memoryview(data)[start:],
-        np.stack([codes[number] for number in wanted_codes]),
+        np.stack([_look_up_table(*codes[number]) for number in wanted_codes]),
         tuple(steps[number][0] / BLOCK for number in frame[8::3] * (3 // channels)),
         (across, down),
         pixels.shape[1] // across,
@@ -59,31 +60,41 @@ def _is_ordinary(segments: list[Segment], frame: bytes, scan_header: bytes) -> b
     if len(frame) not in (9, 15) or frame[0] != 8 or frame[5] != len(names):
         return False
     across, down = divmod(factors[0], 16)
-    # Adobe's segment ends in 1 for YCbCr.
-    is_rgb = names == b"RGB" or any(each[1][-1] != 1 for each in filter(jpeg_segments.is_adobe, segments))
+    others = [
+        each for each in segments if each[0] not in (DHT, DQT) and not jpeg_segments.is_metadata(each[0])
+    ]
+    sizes = sorted((marker, len(payload)) for marker, payload in others)
+    transforms = {payload[11:12] for _, payload in filter(jpeg_segments.is_adobe, segments)}
+    is_ycbcr = names != b"RGB" and transforms <= {_ADOBES_YCBCR}
     return (
-        scan_header[1:-3:2] == names
+        sizes in ([(BASELINE, len(frame))], [(BASELINE, len(frame)), (DRI, 2)])
+        and scan_header[:1] == frame[5:6]
+        and scan_header[1:-3:2] == names
         and len(scan_header) == 4 + 2 * len(names)
         and {across, down} <= {1, 2, 3, 4}
         and across * down + 2 <= _MAX_BLOCKS_PER_UNIT
-        and (len(names) == 1 or (factors[1:] == b"\x11\x11" and not is_rgb))
+        and (len(names) == 1 or (factors[1:] == b"\x11\x11" and is_ycbcr))
     )
 
 
-def _huffman_tables(segments: list[Segment]) -> dict[int, np.ndarray]:
-    """By number: for any 16 bits, the length and the symbol of the code with which they begin."""
-    listed, data = {}, b"".join(payload for marker, payload in segments if marker == DHT)
-    at = 0
-    while at < len(data):
-        counts = data[at + 1 : (symbols := at + 1 + _CODE_BITS)]
-        listed[data[at]], at = (counts, data[symbols : symbols + sum(counts)]), symbols + sum(counts)
-
+def _huffman_tables(segments: list[Segment]) -> dict[int, tuple[bytes, bytes]]:
+    """Each Huffman table's count of codes of each length, and its symbols. If one is unsound, none."""
     tables = {}
-    for number, (counts, values) in listed.items():
-        lengths = np.repeat(np.arange(1, len(counts) + 1), list(counts))
-        spans = 1 << (_CODE_BITS - lengths)
-        if len(values) == len(lengths) and spans.sum() < 1 << _CODE_BITS:  # no code is all ones
-            codes = (lengths + 256 * np.array(list(values), int)).astype("<u2")
-            tables[number] = np.zeros(1 << _CODE_BITS, "<u2")
-            tables[number][: spans.sum()] = np.repeat(codes, spans)
+    for data in (payload for marker, payload in segments if marker == DHT):
+        while data:
+            number, counts, rest = data[0], data[1 : 1 + _CODE_BITS], data[1 + _CODE_BITS :]
+            symbols, data = rest[: sum(counts)], rest[sum(counts) :]
+            share = sum(count / 2**length for length, count in enumerate(counts, 1))  # no code is all ones
+            is_sound = len(counts) == _CODE_BITS and len(symbols) == sum(counts) <= 256 and share < 1
+            if not is_sound or number & ~_DETAIL > 3 or (number < _DETAIL and max(symbols, default=0) > 15):
+                return {}
+            tables[number] = counts, symbols
     return tables
+
+
+def _look_up_table(counts: bytes, symbols: bytes) -> np.ndarray:
+    """For any 16 bits, the length and the symbol of the code with which they begin."""
+    lengths = np.repeat(np.arange(1, _CODE_BITS + 1), list(counts))
+    codes = (lengths + 256 * np.array(list(symbols), int)).astype("<u2")
+    table = np.repeat(codes, 1 << (_CODE_BITS - lengths))
+    return np.concatenate([table, np.zeros(2**_CODE_BITS - len(table), "<u2")])

@@ -67,3 +67,8 @@ def test_a_spheres_edit_is_the_same_on_both_sides(picture, saved, packet, full_w
     grid = decide_page(page, None, Decision(Edit(uneven, Guide.luma()))).edit.grid
     assert np.allclose(grid[:, 0], grid[:, -1]) == meets
     assert grid.mean() == pytest.approx(uneven.mean())
+
+
+def test_a_sphere_that_is_shrunk_on_load_stays_true(picture, saved, packet, adjusted):
+    data = saved(picture(height=520, width=1040), "JPEG", xmp=packet(SPHERE))
+    assert numbers(adjusted(data, "--max-size", 200)[0], "Pixels") == [200, 100, 200, 100, 0, 0]

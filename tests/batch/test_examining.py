@@ -1,0 +1,149 @@
+"""Large JPEGs, of which fewer pixels are decoded where that does not matter."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from hdrcli import enhance, enhance_file, review_file
+from hdrcli.errors import ImageError
+from hdrcli.files.codecs import jpeg_decoding
+from hdrcli.files.reduction import eighths_for
+
+SIZE = (2560, 2048)
+OLD_MODEL = Path(__file__).parents[1] / "stored/v1/structured.safetensors"
+
+
+@pytest.fixture(scope="module")
+def large(samples, tmp_path_factory):
+    """A folder of photos with grain, so that their last pixels hold something."""
+    folder, grain = tmp_path_factory.mktemp("large"), np.random.default_rng(0).normal(0, 3, (*SIZE[::-1], 1))
+    turned = Image.Exif()
+    turned[274] = 6
+    for name, sample in {"good": "astronaut_flat", "faded": "cat_faded", "dark": "coffee_dark"}.items():
+        small = np.asarray(Image.open(samples / f"{sample}.jpg"))
+        pixels = np.asarray(Image.fromarray(enhance(small) if name == "good" else small).resize(SIZE)) + grain
+        image = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+        image.save(folder / f"{name}.jpg", quality=90)
+        if name == "good":
+            image.transpose(Image.Transpose.ROTATE_90).save(folder / "turned.jpg", quality=90, exif=turned)
+    return folder
+
+
+@pytest.fixture
+def decodings(monkeypatch):
+    """Lists the scales, in eighths, at which JPEGs are decoded."""
+    scales, whole, reduced = [], jpeg_decoding.decode, jpeg_decoding.decode_reduced
+    monkeypatch.setattr(jpeg_decoding, "decode", lambda *given: scales.append(8) or whole(*given))
+    monkeypatch.setattr(
+        jpeg_decoding, "decode_reduced", lambda *given: scales.append(given[2]) or reduced(*given)
+    )
+    return scales
+
+
+def test_a_good_photo_is_copied_without_being_decoded(large, tmp_path, decodings):
+    result = enhance_file(large / "good.jpg", tmp_path / "a.jpg")
+    assert (tmp_path / "a.jpg").read_bytes() == (large / "good.jpg").read_bytes()
+    assert not result.changed and not review_file(large / "turned.jpg").changed and decodings == []
+    whole = enhance_file(large / "good.jpg", tmp_path / "b.jpg", quality=80)
+    assert decodings == [8] and result.confidence == pytest.approx(whole.confidence, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("faded", {}),
+        ("turned", {}),
+        ("good", {"threshold": 0}),
+        ("good", {"model": OLD_MODEL}),
+        ("good", {"strip_gps": True}),
+        ("good", {"sharpen": 10}),
+        ("good", {"rotate": 180}),
+    ],
+)
+def test_whatever_is_written_anew_has_every_pixel(large, tmp_path, decodings, name, options):
+    enhance_file(large / f"{name}.jpg", tmp_path / "a.jpg", **options)
+    assert decodings == [8] and Image.open(tmp_path / "a.jpg").size == SIZE
+
+
+def test_a_photo_near_the_threshold_is_judged_whole(large, decodings):
+    confidence = review_file(large / "good.jpg").confidence
+    review_file(large / "good.jpg", threshold=confidence * 1.5)
+    assert decodings == [8]
+
+
+def test_a_glance_hides_no_fault_of_the_file(large, tmp_path):
+    data, path = (large / "good.jpg").read_bytes(), tmp_path / "a.jpg"
+    with pytest.raises(ImageError, match="pixels, more than the limit"):
+        review_file(large / "good.jpg", max_pixels=10**6)
+    for cut in data[:-9000], data[:-9000] + data[-2:]:
+        path.write_bytes(cut)
+        with pytest.raises(ImageError, match="truncated"):
+            review_file(path)
+    pytest.importorskip("simplejpeg")
+    path.write_bytes(data[:-9000] + b"\xfe" * 512 + data[-9000:])
+    assert "the file is damaged" in review_file(path).warnings[0]
+
+
+@pytest.mark.parametrize("options", [{}, {"max_size": 600}])
+def test_alone_in_a_batch_and_from_python_give_the_same(large, hdrcli, tmp_path, options):
+    flags = ["--json", *(f"--max-size={size}" for size in options.values())]
+    lines = map(json.loads, hdrcli("enhance", large, "-o", "batch", *flags).stdout.splitlines())
+    in_batch = {Path(line["input"]).name: line["confidence"] for line in lines}
+    for name in "good.jpg", "dark.jpg":
+        alone = json.loads(hdrcli("enhance", large / name, "-o", "alone/", *flags).stdout)
+        result = enhance_file(large / name, tmp_path / name, **options)
+        assert alone["confidence"] == in_batch[name] == pytest.approx(result.confidence, abs=1e-3)
+        assert len({(tmp_path / folder / name).read_bytes() for folder in ("batch", "alone", ".")}) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "max_size", "eighths"), [("faded", 1300, 5), ("turned", 800, 4), ("faded", 160, 1)]
+)
+def test_shrinking_on_load_is_close_to_editing_first(large, tmp_path, decodings, name, max_size, eighths):
+    enhance_file(large / f"{name}.jpg", tmp_path / "quick.png", max_size=max_size)
+    assert decodings[0] == eighths
+    enhance_file(large / f"{name}.jpg", tmp_path / "whole.tif")
+    enhance_file(tmp_path / "whole.tif", tmp_path / "slow.png", model=None, max_size=max_size)
+    quick, slow = (np.asarray(Image.open(tmp_path / each), float) for each in ("quick.png", "slow.png"))
+    assert 10 * np.log10(255**2 / np.mean((quick - slow) ** 2)) > 38
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"denoise": 30},
+        {"crop": (2000, 2000)},
+        {"gray_point": (2500, 2000)},
+        {"model": OLD_MODEL},
+        {"brightness": 4},
+    ],
+)
+def test_some_edits_need_the_photos_own_pixels(large, tmp_path, decodings, options):
+    enhance_file(large / "faded.jpg", tmp_path / "a.jpg", max_size=300, **options)
+    assert decodings[-1] == 8 and Image.open(tmp_path / "a.jpg").width == 300
+
+
+def test_a_lone_photos_head_start_is_dropped_if_it_was_too_small(large, hdrcli, tmp_path):
+    for jobs in 1, 2:
+        hdrcli(
+            "adjust", large / "faded.jpg", "--max-size=300", "--denoise=30", "-j", jobs, "-o", f"{jobs}.jpg"
+        )
+    assert (tmp_path / "1.jpg").read_bytes() == (tmp_path / "2.jpg").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("max_size", "size", "eighths"),
+    [
+        (2048, (3024, 4032), 5),
+        (2200, (3024, 4032), 8),
+        (1280, (4032, 3024), 4),
+        (100, (3024, 4032), 1),
+        (100, (1200, 1600), 2),  # the model samples 256 rows
+        (100, (3023, 4032), 8),  # no scale gives whole rows
+    ],
+)
+def test_which_scale_is_decoded(max_size, size, eighths):
+    assert eighths_for(max_size, *size) == eighths
