@@ -6,11 +6,14 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from measure import best_of, cost_of, print_table
-from processes import BATCH, ENHANCE, HDRCLI, PILLOW_MANY
+from PIL import Image
+from processes import BATCH, ENHANCE, HDRCLI, PILLOW_MANY, PILLOW_ONE, YARDSTICK
 
 from hdrcli.cores import cores
 from hdrcli.files.colour import make_profile
+from hdrcli.metrics import psnr
 
 WEB_BATCH = 12
 PROPHOTO = (0.3457, 0.3585, 0.7347, 0.2653, 0.1596, 0.8404, 0.0366, 0.0001), 1.8
@@ -21,10 +24,17 @@ def everyday_jobs(photo: Path, scratch: Path) -> None:
     (out := scratch / "jobs-out").mkdir()
     faulty, fine = _with_and_without_a_fault(photo, scratch)
     mixed = _folder(scratch / "mixed", [faulty] * (BATCH // 4) + [fine] * (BATCH * 3 // 4))
-    pillow = "Pillow, open and save", [sys.executable, "-c", PILLOW_MANY, mixed, out]
+    all_faulty = _folder(scratch / "faulty", [faulty] * BATCH)
+    blind, copy_each = [HDRCLI, "enhance", "-qf", "-o", out], [sys.executable, "-c", PILLOW_MANY]
     jobs = {
-        f"{BATCH}, of which a quarter need help": ([HDRCLI, "enhance", "-qf", mixed, "-o", out], *pillow),
-        f"`review` of those {BATCH}": ([HDRCLI, "review", "-q", mixed], *pillow),
+        "one that needs help": (
+            [*blind, faulty],
+            YARDSTICK,
+            [sys.executable, "-c", PILLOW_ONE, faulty, out / "pillow.jpg"],
+        ),
+        f"{BATCH} that need help": ([*blind, all_faulty], YARDSTICK, [*copy_each, all_faulty, out]),
+        f"{BATCH}, of which a quarter need help": ([*blind, mixed], YARDSTICK, [*copy_each, mixed, out]),
+        f"`review` of those {BATCH}": ([HDRCLI, "review", "-q", mixed], YARDSTICK, [*copy_each, mixed, out]),
     }
     if shutil.which("vips"):
         jobs |= _beside_libvips(photo, scratch, out)
@@ -32,7 +42,7 @@ def everyday_jobs(photo: Path, scratch: Path) -> None:
     subprocess.run([sys.executable, "-c", _PILLOW_COPY, photo, png], check=True)
     jobs["a PNG"] = (
         [*ENHANCE, png, "-o", out],
-        pillow[0],
+        YARDSTICK,
         [sys.executable, "-c", _PILLOW_COPY, png, out / "pillow.png"],
     )
 
@@ -47,6 +57,16 @@ def everyday_jobs(photo: Path, scratch: Path) -> None:
     subprocess.run([sys.executable, "-c", _PILLOW_COPY, out / png.name, out / "pillow.png"], check=True)
     size = (out / png.name).stat().st_size / (out / "pillow.png").stat().st_size
     print(f"\nThe PNG is {size:.2f} times the size of Pillow's, for the same pixels.")
+    decibels = _psnr_of_shrinking_first(faulty, out)
+    print(f"`--max-size 2048` is {decibels:.1f} dB from editing first and shrinking after.")
+
+
+def _psnr_of_shrinking_first(photo: Path, out: Path) -> float:
+    direct, edited, shrunk = (out / f"{name}.png" for name in ("direct", "edited", "shrunk"))
+    subprocess.run([*ENHANCE, photo, "-o", direct, "--max-size", "2048"], check=True)
+    subprocess.run([*ENHANCE, photo, "-o", edited], check=True)
+    subprocess.run([HDRCLI, "adjust", "-qf", edited, "-o", shrunk, "--max-size", "2048"], check=True)
+    return psnr(np.asarray(Image.open(direct)), np.asarray(Image.open(shrunk)))
 
 
 def _with_and_without_a_fault(photo: Path, scratch: Path) -> tuple[Path, Path]:
