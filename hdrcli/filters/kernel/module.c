@@ -3,6 +3,7 @@
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,8 +65,11 @@ static int find_paths(Path paths[3]) {
     return count;
 }
 
-/* NumPy gives these bare formats only to aligned arrays in the processor's own byte order. */
-static bool holds(const Py_buffer *view, const char *format) { return !strcmp(view->format, format); }
+/* An array whose bytes were swapped, as a big-endian TIFF's are, names the processor's own order. */
+static bool holds(const Py_buffer *view, const char *wanted) {
+    const char *format = view->format + strspn(view->format, PY_LITTLE_ENDIAN ? "@=<" : "@=>");
+    return !strcmp(format, wanted) && (uintptr_t)view->buf % (uintptr_t)view->itemsize == 0;
+}
 
 static bool describe(Picture *picture, const Py_buffer *view) {
     const Type type = holds(view, "B") ? UINT8 : holds(view, "H") ? UINT16 : FLOAT32;
