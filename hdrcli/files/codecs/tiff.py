@@ -190,9 +190,8 @@ def encode(photo: Photo, warn: Warn) -> bytearray:
         if metadata.dpi:
             metadata = replace(metadata, exif=exif.with_dpi(metadata.exif, metadata.dpi))
         pixels, rows = page.frames[0], None
-        if (
-            photo.coding.hints.get("compression") == _NONE
-        ):  # through tifffile, they would be copied twice more
+        if photo.coding.hints.get("compression") == _NONE:
+            # Through tifffile, they would be copied twice more.
             pixels, rows = pixels[:1], np.ascontiguousarray(pixels, f"{order}u{pixels.itemsize}").data
         pages.append(tiff_tags.Page(metadata, _bare(pixels, photo.coding, order), rows))
     return tiff_tags.assemble(pages)

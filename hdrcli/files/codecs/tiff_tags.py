@@ -76,7 +76,7 @@ def assemble(pages: list[Page]) -> bytearray:
         own: Directory = {}
         if metadata.exif:
             source = Tiff(metadata.exif)
-            own = _descriptive(source.read(source.first))
+            own = _without_empty_links(source, _descriptive(source.read(source.first)))
             if number:
                 own = file.read(tree.append(tree.read(source, own), file))
         described.append(own | _set_apart(metadata))
@@ -87,6 +87,12 @@ def assemble(pages: list[Page]) -> bytearray:
         file.link(previous, offset)
         previous = offset
     return file.data
+
+
+def _without_empty_links(tiff: Tiff, page: Directory) -> Directory:
+    """A JPEG may link to a directory with no entries, but libtiff takes one for an error."""
+    empty = [tag for tag in (Tag.EXIF_IFD, Tag.GPS_IFD) if not tiff.read(tiff.number(page, tag))]
+    return {tag: field for tag, field in page.items() if tag not in empty}
 
 
 def _store_pixels(page: Page, file: EditableTiff) -> Directory:

@@ -7,6 +7,8 @@ from PIL import Image
 
 from hdrcli.files import formats
 from hdrcli.files.identify import identify
+from hdrcli.files.metadata.ifd import LONG, EditableTiff, Field, Tiff
+from hdrcli.files.metadata.tags import Tag
 from hdrcli.files.read import read_photo
 
 
@@ -107,3 +109,22 @@ def test_subsampled_ycbcr(picture, saved, program, distance, tmp_path):
 def test_a_lossless_page_stays_so_after_a_lossy_one(picture, rewrite):
     data = tiff((picture(), {"compression": "jpeg"}), (picture(), {"compression": "lzw"}), metadata=None)
     assert np.array_equal(read_photo(rewrite(data)[0]).frames[1], picture())
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+@pytest.mark.parametrize(
+    "options", [("--sharpen", 40), ("--denoise", 30), ("--rotate", 3), ("--max-size", 20)], ids=str
+)
+def test_byte_order_makes_no_difference(picture, adjusted, channels, options):
+    page = picture(channels, np.uint16).squeeze(), {"photometric": "rgb" if channels > 1 else "minisblack"}
+    little, big = (adjusted(tiff(page, file={"byteorder": order}), *options)[0] for order in "<>")
+    assert np.array_equal(*(tifffile.imread(io.BytesIO(each)) for each in (little, big)))
+
+
+@pytest.mark.parametrize("link", [Tag.EXIF_IFD, Tag.GPS_IFD])
+def test_an_empty_exif_directory_is_not_linked_to(picture, saved, rewrite, link):
+    tags = EditableTiff()
+    tags.link(0, tags.append({link: tags.field(LONG, tags.append({})), 270: Field(2, 5, b"Dawn\0")}))
+    written = Tiff(rewrite(saved(picture(), "JPEG", exif=b"Exif\0\0" + tags.data), "tiff")[0])
+    page = written.read(written.first)
+    assert link not in page and page[270].value == b"Dawn\0"
