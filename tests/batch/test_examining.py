@@ -100,7 +100,7 @@ def test_alone_in_a_batch_and_from_python_give_the_same(large, hdrcli, tmp_path,
 
 
 @pytest.mark.parametrize(
-    ("name", "max_size", "eighths"), [("faded", 1300, 5), ("turned", 800, 4), ("faded", 160, 1)]
+    ("name", "max_size", "eighths"), [("faded", 1300, 5), ("turned", 800, 4), ("faded", 160, 4)]
 )
 def test_shrinking_on_load_is_close_to_editing_first(large, tmp_path, decodings, name, max_size, eighths):
     enhance_file(large / f"{name}.jpg", tmp_path / "quick.png", max_size=max_size)
@@ -140,8 +140,9 @@ def test_a_lone_photos_head_start_is_dropped_if_it_was_too_small(large, hdrcli, 
         (2048, (3024, 4032), 5),
         (2200, (3024, 4032), 8),
         (1280, (4032, 3024), 4),
-        (100, (3024, 4032), 1),
-        (100, (1200, 1600), 2),  # the model samples 256 rows
+        (100, (3024, 4032), 4),
+        (100, (1000, 1600), 5),  # half would leave too few rows
+        (100, (600, 800), 8),
         (100, (3023, 4032), 8),  # no scale gives whole rows
     ],
 )

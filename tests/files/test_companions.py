@@ -50,8 +50,8 @@ def test_a_gain_map_follows_the_picture(ultra_hdr, adjusted, options, follow):
 def test_a_gain_map_follows_a_picture_that_is_shrunk_on_load(ultra_hdr, picture, saved, adjusted):
     packet, gain_map = read_photo(ultra_hdr).metadata.xmp, ultra_hdr[ultra_hdr.rindex(b"\xff\xd8\xff") :]
     levels = Image.open(io.BytesIO(gain_map))
-    large = saved(picture(height=576, width=768), "JPEG", quality=95, xmp=packet)
-    large += saved(levels.resize((768, 576), Image.Resampling.NEAREST), "JPEG", xmp=levels.info["xmp"])
+    large = saved(picture(height=1152, width=1536), "JPEG", quality=95, xmp=packet)
+    large += saved(levels.resize((1536, 1152), Image.Resampling.NEAREST), "JPEG", xmp=levels.info["xmp"])
     assert np.abs(stops(adjusted(large, "--max-size", 128)[0]) - stops(ultra_hdr)).mean() < 0.05
 
 

@@ -18,7 +18,7 @@ from hdrcli.files.codecs.jpeg_segments import DHT, PROGRESSIVE, Layout, Segment
 from hdrcli.files.formats import JPEG
 from hdrcli.files.photo import DEFAULT_QUALITY, Admit, Coding, Metadata, Photo, Warn
 from hdrcli.files.pixels import is_grey, rescaled, squeezed
-from hdrcli.files.reduction import LEAST_SIDE, WHOLE, eighths_for
+from hdrcli.files.reduction import WHOLE, eighths_for
 
 if TYPE_CHECKING:
     from hdrcli.files.companions import Companion
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 _ARITHMETIC = 0xC9
 _SUBSAMPLINGS = {(1, 1): "444", (2, 1): "422", (2, 2): "420", (4, 1): "411", (1, 2): "440"}
 _LUMA_AC = 0x10
+# As many pixels as a model samples.
+_LEAST_GLANCED_SIDE = 256
 # From here on, encoding takes long enough to share among the cores.
 _MIN_SHARED_PIXELS = 2_000_000
 # Beyond this, as with Photoshop's tables, the nearest standard ones blur what the file's own kept.
@@ -60,7 +62,7 @@ def decode(data: bytes, admit: Admit, max_size: int | None = None) -> Photo:
 def glance(data: bytes, max_pixels: int) -> Photo | None:
     from hdrcli.files.codecs import jpeg_skimming
 
-    skimmed = jpeg_skimming.skim(data, LEAST_SIDE, max_pixels)
+    skimmed = jpeg_skimming.skim(data, _LEAST_GLANCED_SIDE, max_pixels)
     return _photo(*skimmed, eighths=1) if skimmed else None
 
 

@@ -70,5 +70,5 @@ def test_a_spheres_edit_is_the_same_on_both_sides(picture, saved, packet, full_w
 
 
 def test_a_sphere_that_is_shrunk_on_load_stays_true(picture, saved, packet, adjusted):
-    data = saved(picture(height=520, width=1040), "JPEG", xmp=packet(SPHERE))
+    data = saved(picture(height=1040, width=2080), "JPEG", xmp=packet(SPHERE))
     assert numbers(adjusted(data, "--max-size", 200)[0], "Pixels") == [200, 100, 200, 100, 0, 0]
