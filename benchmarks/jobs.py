@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from measure import best_of, cost_of, print_table
+from measure import cost_of, median_of, print_table
 from PIL import Image
 from processes import BATCH, ENHANCE, HDRCLI, PILLOW_MANY, PILLOW_ONE, YARDSTICK
 
@@ -48,8 +48,8 @@ def everyday_jobs(photo: Path, scratch: Path) -> None:
 
     rows = []
     for name, (ours, rival, theirs) in jobs.items():
-        costs = best_of(
-            {"ours": partial(cost_of, *ours), "theirs": partial(cost_of, *theirs)}, rounds=5, seconds=4
+        costs = median_of(
+            {"ours": partial(cost_of, *ours), "theirs": partial(cost_of, *theirs)}, rounds=11, seconds=25
         )
         seconds, rivals = costs["ours"].seconds, costs["theirs"].seconds
         rows.append([name, f"{seconds * 1e3:,.0f}", rival, f"{rivals * 1e3:,.0f}", f"{seconds / rivals:.2f}"])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measure import best_of, print_table, seconds_of
+from measure import median_of, print_table, seconds_of
 from PIL import Image, ImageFilter
 
 from hdrcli import ops
@@ -95,7 +95,7 @@ def _plain_torch(edit: Edit, pixels: torch.Tensor) -> torch.Tensor:
 
 
 def _timed(rivals: dict[str, partial], clock: Callable[[], float] = time.perf_counter) -> dict[str, float]:
-    return best_of(
+    return median_of(
         {name: partial(seconds_of, rival, clock) for name, rival in rivals.items()}, rounds=15, seconds=2
     )
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from statistics import median_low
 from typing import NamedTuple, TypeVar
 
 Result = TypeVar("Result")
@@ -39,10 +40,11 @@ def seconds_of(function: Callable[[], object], clock: Callable[[], float]) -> fl
     return clock() - start
 
 
-def best_of(rivals: dict[str, Callable[[], Result]], rounds: int, seconds: float) -> dict[str, Result]:
-    """Each rival's best of up to `rounds` results; one that has used `seconds` gets no more.
+def median_of(rivals: dict[str, Callable[[], Result]], rounds: int, seconds: float) -> dict[str, Result]:
+    """Each rival's median of up to `rounds` results; one that has used `seconds` gets no more.
 
-    They take turns, so that a change in the machine's load falls on all alike.
+    They take turns, so that a change in the machine's load falls on all alike. Their best results would
+    not do, as a shared machine has brief fast spells that only one of them may meet.
     """
     results: dict[str, list] = {name: [] for name in rivals}
     used = dict.fromkeys(rivals, 0.0)
@@ -52,7 +54,7 @@ def best_of(rivals: dict[str, Callable[[], Result]], rounds: int, seconds: float
                 start = time.perf_counter()
                 results[name].append(rival())
                 used[name] += time.perf_counter() - start
-    return {name: min(values) for name, values in results.items()}
+    return {name: median_low(values) for name, values in results.items()}
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -6,7 +6,7 @@ import sysconfig
 from functools import partial
 from pathlib import Path
 
-from measure import best_of, cost_of, print_table
+from measure import cost_of, median_of, print_table
 from PIL import Image
 
 from hdrcli.cores import cores
@@ -43,7 +43,7 @@ def one_photo(photo: Path, scratch: Path) -> None:
     for name, (program, line) in _PEERS.items():
         if shutil.which(program):
             commands[name] = ["sh", "-c", f"exec {line}", photo, out]
-    compare("One photo", commands, YARDSTICK, rounds=15, seconds=6)
+    compare("One photo", commands, YARDSTICK, rounds=25, seconds=15)
 
 
 def many_photos(photo: Path, scratch: Path) -> None:
@@ -61,7 +61,7 @@ def many_photos(photo: Path, scratch: Path) -> None:
             # The files are already shared out among the cores; ImageMagick's own threads would only slow it.
             each = f'ls "$0" | MAGICK_THREAD_LIMIT=1 xargs -P {cores()} -I @ sh -c "$2" "$0/@" "$1/@"'
             commands[name] = ["sh", "-c", each, inputs, outputs, line]
-    compare(f"{BATCH} photos, {cores()} at a time", commands, YARDSTICK, rounds=3, seconds=8)
+    compare(f"{BATCH} photos, {cores()} at a time", commands, YARDSTICK, rounds=7, seconds=30)
 
 
 def controls(photo: Path, scratch: Path) -> None:
@@ -74,7 +74,7 @@ def controls(photo: Path, scratch: Path) -> None:
         "with `--denoise 50`": [*plain, "--denoise", "50"],
         "with `--sharpen 50`": [*plain, "--sharpen", "50"],
     }
-    compare("The controls", commands, next(iter(commands)), rounds=15, seconds=6)
+    compare("The controls", commands, next(iter(commands)), rounds=15, seconds=15)
 
 
 def start_up() -> None:
@@ -106,7 +106,9 @@ def growth(photo: Path, scratch: Path) -> None:
 
 
 def compare(title: str, commands: dict[str, list], yardstick: str, rounds: int, seconds: float) -> None:
-    costs = best_of({name: partial(cost_of, *command) for name, command in commands.items()}, rounds, seconds)
+    costs = median_of(
+        {name: partial(cost_of, *command) for name, command in commands.items()}, rounds, seconds
+    )
     rows = [
         [
             name,

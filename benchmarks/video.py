@@ -13,7 +13,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from measure import Cost, best_of, cost_of, print_table
+from measure import Cost, cost_of, median_of, print_table
 from PIL import Image
 
 HDRCLI = Path(sysconfig.get_path("scripts"), "hdrcli")
@@ -49,7 +49,9 @@ def enhance(clip: Path) -> Cost:
 
 def compare(name: str, clip: Path) -> list[str]:
     transcode = partial(cost_of, sys.executable, "-c", TRANSCODE, clip, clip.with_name("plain.mp4"))
-    plain, ours = best_of({"plain": transcode, "ours": partial(enhance, clip)}, rounds=3, seconds=6).values()
+    plain, ours = median_of(
+        {"plain": transcode, "ours": partial(enhance, clip)}, rounds=3, seconds=6
+    ).values()
     ratios = ours.seconds / plain.seconds, ours.cpu_seconds / plain.cpu_seconds
     return [name, *(f"{value:.2f}" for value in (plain.seconds, ours.seconds, *ratios))]
 
