@@ -36,8 +36,9 @@ def decode(data: bytes, layout: Layout) -> tuple[np.ndarray, tuple[str, ...]]:
         if complaint != _UNCHECKED or not _has_every_scan(data, layout):
             raise truncated(JPEG)
         return _closed_if_whole(_tidied(data, layout), bits), ()
-    pixels = np.atleast_3d(imagecodecs.jpeg8_decode(data))
-    if _ran_dry(data, layout.end, pixels, bits):
+    picture = _tidied(data, layout) if marker in _HUFFMAN_CODED else data[: layout.end + len(END)]
+    pixels = np.atleast_3d(imagecodecs.jpeg8_decode(picture))
+    if _ran_dry(picture, pixels, bits):
         raise truncated(JPEG)
     if not complaint.startswith("Corrupt") or _is_of_padding(complaint, data, layout.end):
         return pixels, ()
@@ -92,7 +93,7 @@ def _has_every_scan(data: bytes, layout: Layout) -> bool:
 def _closed_if_whole(closed: bytes, bits: int) -> np.ndarray:
     """With no complaint to go by: a cut file's last pixel is mid-grey, or its decoder wants more data."""
     pixels = np.atleast_3d(imagecodecs.jpeg8_decode(closed))
-    if _ends_in_grey(pixels, bits) or _wants_more(closed.removesuffix(END), pixels):
+    if _ends_in_grey(pixels, bits) or _wants_more(closed, pixels):
         raise truncated(JPEG)
     return pixels
 
@@ -103,19 +104,19 @@ def _is_of_padding(complaint: str, data: bytes, end: int) -> bool:
     return bool(spare and not any(data[end - int(spare[1]) : end]))
 
 
-def _ran_dry(data: bytes, end: int, pixels: np.ndarray, bits: int) -> bool:
+def _ran_dry(closed: bytes, pixels: np.ndarray, bits: int) -> bool:
     """Whether the end marker came too early, as in a file that a recovery program has closed.
 
     The rest is then mid-grey. So may a whole picture's last pixel be, but its decoder wants no more data,
     and is not moved by it.
     """
-    return _ends_in_grey(pixels, bits) and _wants_more(data[:end], pixels)
+    return _ends_in_grey(pixels, bits) and _wants_more(closed, pixels)
 
 
 def _ends_in_grey(pixels: np.ndarray, bits: int) -> bool:
     return bool((pixels[-1, -1] == 2 ** (bits - 1)).all())
 
 
-def _wants_more(unclosed: bytes, pixels: np.ndarray) -> bool:
-    fed = imagecodecs.jpeg8_decode(unclosed + b"\x55" * 64 + END)
+def _wants_more(closed: bytes, pixels: np.ndarray) -> bool:
+    fed = imagecodecs.jpeg8_decode(closed.removesuffix(END) + b"\x55" * 64 + END)
     return not all(map(np.array_equal, np.atleast_3d(fed), pixels))

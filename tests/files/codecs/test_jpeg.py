@@ -133,6 +133,15 @@ def test_cameras_harmless_faults_are_no_damage(photo, saved):
         assert not read_photo(file).damage
 
 
+@pytest.mark.parametrize("hidden", [(), ("simplejpeg",)], ids=str)
+def test_a_stray_marker_in_the_header_changes_nothing(photo, saved, monkeypatch, hidden):
+    for module in hidden:
+        monkeypatch.setitem(sys.modules, module, None)
+    data = saved(photo, "JPEG")
+    stray = data.replace(b"\xff\xdb", b"\xff\x32\xff\xdb", 1)
+    assert np.array_equal(read_photo(stray).frames[0], read_photo(data).frames[0])
+
+
 @pytest.mark.parametrize("spoil", ["main", "extension"])
 def test_bad_extended_xmp_does_not_fail_the_photo(picture, saved, rewrite, packet, spoil):
     main = packet(f'xmp:Label="{"A" * 32}"', " " * 64_500)
