@@ -1,6 +1,7 @@
+import imagecodecs
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image
 
 from hdrcli.arrays import from_unit, to_unit
 from hdrcli.files import inks
@@ -28,9 +29,15 @@ def test_the_table_gives_what_the_colour_engine_does(printed, monkeypatch, dtype
     assert abs(to_unit(quick) - to_unit(slow)).max() < 1.01 / 255
 
 
-def test_the_command_gives_what_pillow_does(printed, hdrcli, tmp_path):
+def test_the_command_converts_the_inks_that_pillow_reads(printed, hdrcli, tmp_path):
+    """Not by Pillow's own Little CMS, as versions of that differ on the colour of a profile's black."""
     hdrcli("adjust", "a.jpg", "-o", "a.png")
-    (tmp_path / "press.icc").write_bytes(printed.info["icc_profile"])
-    srgb = ImageCms.createProfile("sRGB")
-    expected = ImageCms.profileToProfile(printed, str(tmp_path / "press.icc"), srgb, outputMode="RGB")
+    profiles = printed.info["icc_profile"], imagecodecs.cms_profile("srgb")
+    expected = imagecodecs.cms_transform(
+        np.asarray(printed),
+        *profiles,
+        colorspace="cmyk",
+        outcolorspace="rgb",
+        intent=imagecodecs.CMS.INTENT.PERCEPTUAL,
+    )
     assert abs(np.asarray(Image.open(tmp_path / "a.png"), int) - expected).max() <= 2
