@@ -50,7 +50,7 @@ def enhance(clip: Path) -> Cost:
 def compare(name: str, clip: Path) -> list[str]:
     transcode = partial(cost_of, sys.executable, "-c", TRANSCODE, clip, clip.with_name("plain.mp4"))
     plain, ours = median_of(
-        {"plain": transcode, "ours": partial(enhance, clip)}, rounds=3, seconds=6
+        {"plain": transcode, "ours": partial(enhance, clip)}, rounds=5, seconds=60
     ).values()
     ratios = ours.seconds / plain.seconds, ours.cpu_seconds / plain.cpu_seconds
     return [name, *(f"{value:.2f}" for value in (plain.seconds, ours.seconds, *ratios))]
