@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sysconfig
 import textwrap
@@ -7,6 +8,8 @@ from pathlib import Path
 
 # As the command has it, and before NumPy loads: the last bits of a product depend on the threads.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Idle threads of torch would spin, and take the cores from the other workers.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 import numpy as np
 import pytest
@@ -15,6 +18,9 @@ from PIL import Image
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# A script's background jobs ignore Ctrl-C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 LACK_OF_TORCH = "No module named 'torch'", "install it with: pip install torch"
 
