@@ -8,8 +8,6 @@ from pathlib import Path
 
 # As the command has it, and before NumPy loads: the last bits of a product depend on the threads.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# Idle threads of torch would spin, and take the cores from the other workers.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 import numpy as np
 import pytest
